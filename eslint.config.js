@@ -1,0 +1,60 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import tseslint from "typescript-eslint";
+
+/** Which Windrow packages each package may import. Imports run one way. */
+const MAY_IMPORT = {
+  "packages/tokens": [],
+  "packages/messages": [],
+  "packages/definitions": [],
+  "packages/compaction": ["messages", "tokens"],
+  "packages/model-adapters": ["messages"],
+  "packages/agent-runtime": ["messages", "tokens", "compaction", "definitions", "model-adapters"],
+  "packages/integrations": ["messages", "tokens", "compaction", "model-adapters"],
+  "packages/store-postgres": ["agent-runtime"],
+  "packages/temporal": ["agent-runtime"],
+  "apps/strict-server": [],
+};
+
+const TESTS = ["**/*.test.ts", "**/*.test-d.ts", "**/test-support/**"];
+
+function importRule(folder, allowed) {
+  const patterns = [
+    {
+      regex: `^@windrow/(?!(${allowed.join("|")})(/|$))`,
+      message: `${folder} may import ${allowed.join(", ") || "no other Windrow package"}.`,
+    },
+    { regex: "^(\\.\\./)+.*\\b(src|dist)/", message: "Import another package by its name." },
+  ];
+  return {
+    files: [`${folder}/src/**`],
+    ignores: TESTS,
+    rules: { "no-restricted-imports": ["error", { patterns }] },
+  };
+}
+
+export default defineConfig(
+  globalIgnores(["**/dist", "**/.turbo", "**/generated", ".cache"]),
+  js.configs.recommended,
+  {
+    files: ["**/*.js"],
+    languageOptions: {
+      globals: { process: "readonly", console: "readonly", URL: "readonly", fetch: "readonly" },
+    },
+  },
+  { files: ["**/*.ts"], extends: [tseslint.configs.recommended] },
+  {
+    files: ["{packages,apps}/*/src/**/*.ts"],
+    ignores: TESTS,
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+    },
+  },
+  {
+    files: ["**/*.ts"],
+    rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] },
+  },
+  Object.entries(MAY_IMPORT).map(([folder, allowed]) => importRule(folder, allowed)),
+);

@@ -1,0 +1,13 @@
+packages:
+  - packages/*
+  - apps/*
+
+allowBuilds:
+  esbuild: false
+
+# The scripts in scripts/ install what each command needs, and no more.
+verifyDepsBeforeRun: false
+
+catalog:
+  tiktoken: ^1.0.22
+  zod: ^4.6.7
