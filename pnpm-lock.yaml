@@ -209,6 +209,9 @@ importers:
       publint:
         specifier: 0.3.25
         version: 0.3.25
+      tinyglobby:
+        specifier: ^0.2.17
+        version: 0.2.17
       tsup:
         specifier: 8.5.1
         version: 8.5.1(postcss@8.5.35)(supports-color@7.2.0)(typescript@6.0.3)
@@ -224,6 +227,8 @@ importers:
       vitest:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.27.7))
+
+  apps/bench: {}
 
   packages/compaction: {}
 

@@ -1,0 +1,29 @@
+// Usage: check-readmes.js [FOLDER…]. Runs each TypeScript example in the READMEs, once built.
+import { spawnSync } from "node:child_process";
+import { globSync } from "tinyglobby";
+import ts from "typescript";
+import { examplesIn } from "./readme-examples.js";
+import { root } from "./workspace.js";
+
+const named = process.argv.slice(2);
+const all = [".", ...globSync("packages/*", { cwd: root, onlyDirectories: true })];
+let passed = 0;
+let failed = 0;
+
+for (const folder of named.length > 0 ? named : all) {
+  for (const { code, line } of examplesIn(`${root}/${folder}/README.md`)) {
+    const { status, stderr } = spawnSync(process.execPath, ["--input-type=module"], {
+      // The root has no packages installed; the example app has those that its README uses.
+      cwd: `${root}/${folder === "." ? "apps/example" : folder}`,
+      input: ts.transpile(code, { target: "esnext", module: "esnext" }),
+      encoding: "utf8",
+    });
+    if (status === 0) passed++;
+    else {
+      failed++;
+      console.error(`${folder}/README.md:${line} failed:\n${stderr}`);
+    }
+  }
+}
+console.log(`examples: ${passed} passed, ${failed} failed`);
+process.exit(failed > 0 ? 1 : 0);

@@ -1,0 +1,10 @@
+import { readFileSync } from "node:fs";
+
+/** The stand-alone TypeScript examples of a Markdown file, each with its first line's number. */
+export function examplesIn(path) {
+  const text = readFileSync(path, "utf8");
+  return [...text.matchAll(/^```ts\n(.*?)^```$/gms)].map((match) => ({
+    code: match[1],
+    line: text.slice(0, match.index).split("\n").length + 1,
+  }));
+}
