@@ -4,6 +4,7 @@ packages:
 
 allowBuilds:
   esbuild: false
+  protobufjs: false
 
 # The scripts in scripts/ install what each command needs, and no more.
 verifyDepsBeforeRun: false
