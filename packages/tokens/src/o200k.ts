@@ -1,0 +1,25 @@
+import { decodeTokens } from "./bpe/decode.js";
+import { createEncoder } from "./bpe/encoder.js";
+import { o200kPieceEnd } from "./bpe/pieces.js";
+import { loadVocabulary } from "./bpe/vocabulary.js";
+import { PARENTS } from "./generated/o200k.js";
+
+const vocabulary = loadVocabulary(PARENTS);
+const encoder = createEncoder(vocabulary, o200kPieceEnd);
+
+/** The exact number of o200k_base tokens in `text`. */
+export function countTokens(text: string): number {
+  return encoder(text);
+}
+
+/** The o200k_base tokens of `text`. Text that spells a special token is ordinary text. */
+export function encode(text: string): number[] {
+  const tokens: number[] = [];
+  encoder(text, tokens);
+  return tokens;
+}
+
+/** The text of o200k_base `tokens`. A character that they hold only part of becomes U+FFFD. */
+export function decode(tokens: ArrayLike<number>): string {
+  return decodeTokens(vocabulary, tokens);
+}
