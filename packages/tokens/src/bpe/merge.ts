@@ -10,7 +10,7 @@ export type Merge = (
 ) => number;
 
 /** Byte-pair encoding: join the neighbours of lowest rank, leftmost first, until none can join. */
-export function createMerge({ tokenOfByte, bytePairs, lengths, merged }: Vocabulary): Merge {
+export function createMerge({ tokenOfByte, bytePairs, merged }: Vocabulary): Merge {
   let scratch = new Int32Array(1024);
 
   return (bytes, start, end, out, outAt) => {
@@ -24,7 +24,7 @@ export function createMerge({ tokenOfByte, bytePairs, lengths, merged }: Vocabul
       ranks[at - 1] = bytePairs[(token << 8) | next]!;
       out[outAt + at] = token = next;
     }
-    void lengths;
+
     while (count > 1) {
       let best = NO_TOKEN;
       let bestAt = 0;

@@ -1,0 +1,12 @@
+export interface TextFile {
+  kind: string;
+  name: string;
+  text: string;
+}
+
+export function textFiles(data: string): TextFile[];
+export function codeFiles(): TextFile[];
+export function transcriptFiles(data: string): TextFile[];
+export function transcriptStrings(file: TextFile): string[];
+export function seededPicker(seed: string): (limit: number) => number;
+export function heldOutSamples(data: string): Record<"kinds" | "agents", Map<string, string[]>>;

@@ -1,0 +1,155 @@
+// Fits the model behind quickCount and safeCount, and writes src/estimate/table.ts. Run `pnpm fit`.
+import { writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { loadVocabulary } from "../src/bpe/vocabulary.ts";
+import * as model from "../src/estimate/features.ts";
+import { costTable, packNumbers, toUnsigned } from "../src/estimate/table-format.ts";
+import { PARENTS } from "../src/generated/o200k.ts";
+import { countTokens, encode } from "../src/o200k.ts";
+import { halves, seededPicker } from "./corpus.js";
+import { extraText } from "./extra-text.js";
+
+const RATE = 0.25;
+/** The pull of a whole sample's error, beside that of each character's own. */
+const SAMPLE_PULL = 6;
+/** The pull of each weight towards zero. It makes the table smaller, and better on new text. */
+const SPARSITY = 3;
+const FEATURES = 4;
+
+const data =
+  process.env.WINDROW_DATA ?? fileURLToPath(new URL("../../../../shared/data", import.meta.url));
+const pick = seededPicker("fit");
+const { lengths } = loadVocabulary(PARENTS);
+
+function measureCosts() {
+  const costs = Array.from({ length: 0x10000 }, (_, code) => {
+    // The first of two surrogates stands for the whole character.
+    if (code >= 0xd800 && code < 0xe000) return code < 0xdc00 ? 4 : 0;
+    return countTokens(String.fromCharCode(code));
+  });
+  const blocks = Array.from({ length: 1024 }, (_, block) => {
+    const others = costs.slice(64 * block, 64 * (block + 1)).filter((cost) => cost !== 1);
+    return others.sort()[others.length >> 1] ?? 1;
+  });
+  const singles = [...costs.keys()].filter((code) => costs[code] === 1);
+  return { blocks, gaps: singles.map((code, at) => code - (singles[at - 1] ?? 0)) };
+}
+
+const { blocks, gaps } = measureCosts();
+const traitsOf = model.traitsTable(costTable(blocks, gaps));
+const transitions = model.transitionTable();
+
+/** How many tokens start in each code unit. */
+function tokenStarts(text) {
+  const unitOfByte = [];
+  let unit = 0;
+  for (const character of text) {
+    for (let left = Buffer.byteLength(character); left > 0; left--) unitOfByte.push(unit);
+    unit += character.length;
+  }
+  const starts = new Uint8Array(text.length);
+  let byte = 0;
+  for (const token of encode(text)) {
+    starts[unitOfByte[byte]]++;
+    byte += lengths[token];
+  }
+  return starts;
+}
+
+function toSample(text, weight) {
+  const indexes = new Uint16Array(FEATURES * text.length);
+  const costs = new Uint8Array(text.length);
+  const padded = model.BEFORE_TEXT + text + model.AFTER_TEXT;
+  let state = transitions[(model.START_STATE << 3) | model.kindOf(traitsOf[text.charCodeAt(0)])];
+  let lastWide = -Infinity;
+  for (let at = 0; at < text.length; at++) {
+    const [before, code, next] = [0, 1, 2].map((offset) => padded.charCodeAt(at + offset));
+    if (code >= 128) lastWide = at;
+    const inReach = at - lastWide < model.SCRIPT_REACH;
+    const script = inReach ? model.scriptOf(traitsOf[text.charCodeAt(lastWide)]) : 0;
+    const run = model.runIndex(state, traitsOf[next]);
+    indexes[FEATURES * at] = model.gramIndex(before, code, next);
+    indexes[FEATURES * at + 1] = model.pairIndex(traitsOf[before], traitsOf[code]);
+    indexes[FEATURES * at + 2] = run;
+    indexes[FEATURES * at + 3] = model.contextIndex(traitsOf[code], script);
+    costs[at] = model.costOf(traitsOf[code]);
+    state = transitions[run - model.RUNS];
+  }
+  return { indexes, costs, starts: tokenStarts(text), weight };
+}
+
+function loadSamples() {
+  const { fitted } = halves(data);
+  const corpus = fitted.map(({ kind, text }) =>
+    // A short file is often all that there is of its language.
+    kind === "code" ? { text, weight: 0.4 } : { text, weight: (30_000 / text.length) ** 0.4 },
+  );
+  return [...corpus, ...extraText(data, fitted)]
+    .flatMap(({ text, weight }) =>
+      (text.match(/.{1,500}/gsu) ?? []).map((part) => [pick(1e9), toSample(part, weight)]),
+    )
+    .sort(([a], [b]) => a - b)
+    .map(([, sample]) => sample);
+}
+
+const samples = loadSamples();
+const weights = new Float64Array(model.WEIGHT_COUNT);
+const squares = new Float64Array(model.WEIGHT_COUNT).fill(1);
+const uses = new Float64Array(model.WEIGHT_COUNT);
+for (const { indexes } of samples) for (const index of indexes) uses[index]++;
+
+/** One pass of AdaGrad over the weights from `firstFree` on. */
+function train(firstFree, rate) {
+  const shares = new Float64Array(1000);
+  for (const { indexes, costs, starts, weight } of samples) {
+    let expected = 0;
+    let actual = 0;
+    for (let at = 0; at < costs.length; at++) {
+      let sum = 0;
+      for (let k = 0; k < FEATURES; k++) sum += weights[indexes[FEATURES * at + k]];
+      shares[at] = 1 / (1 + Math.exp(-sum));
+      expected += costs[at] * shares[at];
+      actual += starts[at];
+    }
+    const pull = (SAMPLE_PULL * (expected - actual)) / (Math.max(expected, actual) + 10);
+    for (let at = 0; at < costs.length; at++) {
+      const share = shares[at];
+      const slope = weight * (costs[at] * share * (1 + pull * (1 - share)) - starts[at]);
+      for (let k = 0; k < FEATURES; k++) {
+        const index = indexes[FEATURES * at + k];
+        if (index < firstFree) continue;
+        squares[index] += slope * slope;
+        const step = rate / Math.sqrt(squares[index]);
+        const moved = weights[index] - step * slope;
+        const shrink = index < model.CONTEXTS ? (step * SPARSITY) / uses[index] : 0;
+        weights[index] = Math.sign(moved) * Math.max(0, Math.abs(moved) - shrink);
+      }
+    }
+  }
+}
+
+const stepsOf = (index) => Math.round((weights[index] * model.WEIGHT_UNIT) / model.stepOf(index));
+
+for (let pass = 0; pass < 8; pass++) train(0, RATE);
+// The tables are rounded one at a time, and those that are left make up for it.
+for (const end of [model.PAIRS, model.RUNS, model.CONTEXTS]) {
+  for (let index = 0; index < end; index++) {
+    weights[index] = (stepsOf(index) * model.stepOf(index)) / model.WEIGHT_UNIT;
+  }
+  train(end, RATE);
+  train(end, RATE / 3);
+}
+
+const lists = {
+  BLOCK_COSTS: blocks,
+  SINGLE_GAPS: gaps,
+  WEIGHTS: [...weights.keys()].map((index) => toUnsigned(stepsOf(index))),
+};
+const source = Object.entries(lists).map(
+  ([name, list]) => `export const ${name}: string =\n  ${JSON.stringify(packNumbers(list))};\n`,
+);
+writeFileSync(
+  new URL("../src/estimate/table.ts", import.meta.url),
+  ["// Made by scripts/fit-estimate.js.\n", ...source].join("\n"),
+);
+console.log(`Fitted ${weights.length} weights on ${samples.length} samples.`);
