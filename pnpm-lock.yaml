@@ -388,6 +388,9 @@ importers:
       tiktoken:
         specifier: 'catalog:'
         version: 1.0.22
+      typescript:
+        specifier: 6.0.3
+        version: 6.0.3
       zod:
         specifier: 'catalog:'
         version: 4.6.7
