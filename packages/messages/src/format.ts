@@ -9,6 +9,19 @@ export interface Problem {
   detail: string;
 }
 
+/** Where an API wants the results of calls. */
+export type ResultPlacement =
+  /** Straight after the run of assistant messages that holds the calls. */
+  | "after-turn"
+  /** The same, and ahead of any other part of their message. */
+  | "first-after-turn"
+  /** The same, and all in one message. */
+  | "together-after-turn"
+  /** Straight after the very message that holds the calls. */
+  | "after-message"
+  /** Anywhere after their calls. */
+  | "anywhere";
+
 /**
  * All that Windrow knows of one API's message type `M`. `Written` is the narrower type that the
  * format itself makes, which the API's own SDK accepts.
@@ -28,4 +41,8 @@ export interface Format<M, Written = M> {
   replace?(message: M, edited: Message): M;
   /** What the provider would reject. A last call that still awaits its result is no problem. */
   check(messages: readonly M[]): Problem[];
+  /** Where `repairSequence` puts results. The default is `after-turn`, as in `checkPairing`. */
+  results?: ResultPlacement;
+  /** Mends problems that only this format knows of. Other messages stay the same objects. */
+  mend?(messages: readonly M[]): M[];
 }

@@ -1,4 +1,24 @@
-export type { Format, Problem } from "./format.js";
+export { FormatError } from "./errors.js";
+export type { Format, Problem, ResultPlacement } from "./format.js";
+export { aiSdk } from "./formats/ai-sdk.js";
+export { anthropic } from "./formats/anthropic.js";
+export { gemini } from "./formats/gemini.js";
+export { openaiChat } from "./formats/openai-chat.js";
+export { openaiResponses } from "./formats/openai-responses.js";
+export type {
+  AiSdkMessage,
+  AiSdkWritten,
+  AnthropicMessage,
+  AnthropicWritten,
+  GeminiContent,
+  GeminiWritten,
+  OpenAIChatMessage,
+  OpenAIChatWritten,
+  OpenAIResponsesItem,
+  OpenAIResponsesWritten,
+} from "./formats/types.js";
+export { windrow } from "./formats/windrow.js";
+export { groupStarts } from "./groups.js";
 export type {
   ApprovalPart,
   Family,
@@ -14,3 +34,7 @@ export type {
   ToolPart,
   ToolResultPart,
 } from "./message.js";
+export { checkPairing } from "./pairing.js";
+export { repairSequence } from "./repair.js";
+export { writeRequest } from "./request.js";
+export { DROP_STALE_THINKING, isBoundToPrefix, type RequestPatch } from "./thinking.js";

@@ -47,6 +47,8 @@ export interface ToolCallPart {
   input: string;
   /** The provider ran the tool itself, so the caller owes no result. */
   providerExecuted?: boolean;
+  /** The conversation may go on while this call runs. */
+  background?: boolean;
   native?: Native;
 }
 
@@ -58,6 +60,8 @@ export interface ToolResultPart {
   /** All of the result's text. A structured result is JSON text. */
   output: string;
   isError?: boolean;
+  /** The call is still running, and later messages may hold more results for it. */
+  interim?: boolean;
   /** What came with the text, such as a screenshot. */
   attachments?: (MediaPart | OpaquePart)[];
   native?: Native;
@@ -73,6 +77,8 @@ export interface ReasoningPart {
   /** A signature, or the encrypted reasoning. Only `issuer` accepts it, and only unchanged. */
   signature?: string;
   issuer?: Family;
+  /** `signature` holds Anthropic's redacted thinking. */
+  redacted?: boolean;
   native?: Native;
 }
 
@@ -104,4 +110,6 @@ export interface OpaquePart {
   type: "opaque";
   format: string;
   value: unknown;
+  /** The provider-run call that this is, or answers. No cut falls between the two. */
+  callId?: string;
 }
