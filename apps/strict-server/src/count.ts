@@ -3,9 +3,8 @@ import { z } from "zod";
 import type { Api, Prompt, Step, Tool } from "./types.js";
 
 const MAX_CACHED_CHARACTERS = 32_000_000;
-// tiktoken takes quadratic time over an unbroken run, so one of this length is counted apart.
-const LONG_RUN = /((?<![^\s\d])[^\s\d]{512,}|(?<!\s)\s{512,})/;
-const RUN_PIECES = /[^]{1,512}/gu;
+// tiktoken takes quadratic time over an unbroken run, so a long one is counted in pieces.
+const LONG_RUN = /(\p{L}{512}|\s{512}|[^\s\p{L}\p{N}]{512})/u;
 
 /** An image counts as 1024 × 1024 pixels. */
 const IMAGE_TOKENS: Record<Api, number> = {
@@ -49,8 +48,8 @@ function encodedLength(text: string): number {
 
 export function countText(text: string): number {
   return remembered(text, () => {
-    const parts = text.split(LONG_RUN);
-    const pieces = parts.flatMap((part, n) => (n % 2 ? (part.match(RUN_PIECES) ?? []) : part));
+    const pieces = text.split(LONG_RUN);
+    if (pieces.length === 1) return encodedLength(text);
     return sum(pieces.map((piece) => remembered(piece, () => encodedLength(piece))));
   });
 }
