@@ -292,6 +292,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@windrow/strict-server':
+        specifier: workspace:^
+        version: link:../../apps/strict-server
       tiktoken:
         specifier: 'catalog:'
         version: 1.0.22
@@ -342,9 +345,6 @@ importers:
       eventsource-parser:
         specifier: ^3.1.1
         version: 3.1.1
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
     devDependencies:
       '@ai-sdk/anthropic':
         specifier: ^4.0.119

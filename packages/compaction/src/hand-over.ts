@@ -1,0 +1,52 @@
+import { account } from "./account.js";
+import { ContextTooSmallError } from "./errors.js";
+import { extractLedger } from "./ledger/extract.js";
+import { emptyLedger } from "./ledger/ledger.js";
+import { settingsOf, type CompactOptions } from "./options.js";
+import { recapMessage, recapMessageWithProse } from "./recap/compose.js";
+import type { Receipt } from "./receipt.js";
+import { FRAMING } from "./size/request.js";
+import { readHistory, viewWithOwnRecap } from "./view/view.js";
+
+export type HandOverOptions<Wire = unknown> = Omit<
+  CompactOptions<unknown, Wire>,
+  "pin" | "force" | "budgetRatio"
+>;
+
+/** A recap of the whole conversation within `maxTokens`, as a note for whoever takes it over. */
+export async function handOver<Wire = unknown>(
+  messages: readonly NoInfer<Wire>[],
+  options: HandOverOptions<Wire>,
+): Promise<{ recap: string; receipt: Receipt }> {
+  const settings = settingsOf(options as CompactOptions);
+  settings.signal?.throwIfAborted();
+  const history = readHistory(messages, settings);
+  const before = viewWithOwnRecap(history, settings);
+  const originals = before.groups.flat().map(({ original }) => original);
+  const previous = before.recap?.content ?? { folded: 0, ledger: emptyLedger() };
+  const turns = originals.map((message) => ({ message, isFolded: true }));
+  const ledger = extractLedger(previous.ledger, turns, settings);
+  const whole = {
+    ...previous,
+    folded: previous.folded + originals.length,
+    ledger,
+    standsAlone: true,
+  };
+
+  const fixed = { system: 0, tools: 0, framing: FRAMING.request };
+  const room = settings.maxTokens - fixed.framing;
+  const plain = recapMessage(whole, room, settings);
+  if (plain.entry.tokens > room) {
+    const framing = fixed.framing + plain.entry.tokens;
+    throw new ContextTooSmallError(settings.maxTokens, {
+      ...fixed,
+      pins: 0,
+      newestStep: 0,
+      framing,
+    });
+  }
+  const { recap = plain, summary } = await recapMessageWithProse(whole, originals, room, settings);
+  const view = { ...before, system: [], fixed, recap, groups: [] };
+  const receipt = account(messages, before, { view, folded: originals.length, summary }, settings);
+  return { recap: recap.text, receipt: { ...receipt, repairs: history.repairs } };
+}

@@ -1,0 +1,34 @@
+export { estimateTokens, TOKEN_CORRECTION } from "@windrow/tokens";
+export { clip, type ClipOptions } from "./clip/clip.js";
+export { compact, type CompactResult } from "./compact.js";
+export {
+  createCompactor,
+  type Compactor,
+  type CompactorOptions,
+  type StepOptions,
+} from "./compactor/compactor.js";
+export type { CompactorState } from "./compactor/state.js";
+export {
+  BUDGET_RATIO,
+  CLIP_TEXT_CHARS,
+  CLIP_TOOL_CHARS,
+  COMPACT_SENTINEL,
+  CONCURRENCY,
+  MIN_BUDGET,
+  OUTPUT_TOKEN_CAP,
+  REDUCE_DEPTH,
+} from "./constants.js";
+export { countRequest } from "./count-request.js";
+export { ContextTooSmallError, InvalidInputError } from "./errors.js";
+export { handOver, type HandOverOptions } from "./hand-over.js";
+export type { CompactOptions, CountOptions, ToolRule } from "./options.js";
+export { recall, RECALL_TOOL, type RecallOptions } from "./recall/recall.js";
+export type { Receipt } from "./receipt.js";
+export {
+  compactTranscript,
+  shouldCompact,
+  type CompactTranscriptOptions,
+} from "./summary/compact-transcript.js";
+export type { Progress, Summarize } from "./summary/map-reduce.js";
+export { renderClipped } from "./summary/render.js";
+export { computeBudget, split } from "./summary/split.js";

@@ -1,0 +1,26 @@
+export type JsonContainer = Record<string, unknown> | unknown[];
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The object or array that `text` spells, if it does. */
+export function parseContainer(text: string): JsonContainer | undefined {
+  if (!/^\s*(?:\{\s*["}]|\[\s*[-\d"[\]{tfn])/.test(text)) return undefined;
+  try {
+    return JSON.parse(
+      /[:,[]\s*-?\d{16}/.test(text) ? quoteLongIntegers(text) : text,
+    ) as JsonContainer;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A 64-bit id would lose its last digits as a JavaScript number. */
+function quoteLongIntegers(text: string): string {
+  return text.replace(STRING_OR_NUMBER, (token) =>
+    /^-?\d{16,}$/.test(token) ? `"${token}"` : token,
+  );
+}

@@ -1,0 +1,109 @@
+import type { ToolRule } from "../options.js";
+import { callLine, shapeOf, type Call, type Shape } from "./call-shape.js";
+import { mapLists, type Ledger, type List } from "./ledger.js";
+import { isFailure, isTerminalOutput, outcomeOf, type Result } from "./outcome.js";
+import { filesIn } from "./shell.js";
+
+const ARROW = " → ";
+const PASSED_LATER = " [worked later]";
+const TIMES = / \[(\d+) times\]$/;
+
+/** The ledger's lists while they are added to. A repeat moves to the end, as the newest. */
+export interface Work {
+  lists: Record<List, Map<string, string>>;
+  /** For each call or command, its entries in `errors` that no success has followed yet. */
+  failing: Map<string, string[]>;
+}
+
+export function workFrom(ledger: Ledger): Work {
+  const work: Work = { lists: mapLists(() => new Map<string, string>()), failing: new Map() };
+  mapLists((list) => {
+    for (const entry of ledger.lists[list]) {
+      const key = entry.replace(PASSED_LATER, "").replace(TIMES, "");
+      work.lists[list].set(key, entry);
+      if (list === "errors" && key === entry)
+        markFailing(work, entry.split(`${ARROW}failed`)[0] ?? "", key);
+    }
+  });
+  return work;
+}
+
+export function add(work: Work, list: List, key: string, entry = key): void {
+  work.lists[list].delete(key);
+  if (entry) work.lists[list].set(key, entry);
+}
+
+function markFailing(work: Work, source: string, key: string): void {
+  if (!work.failing.get(source)?.push(key)) work.failing.set(source, [key]);
+}
+
+/** An old error that reads as current would send the agent after a fault that it has mended. */
+function markPassed(work: Work, source: string): void {
+  for (const key of work.failing.get(source) ?? []) work.lists.errors.set(key, key + PASSED_LATER);
+  work.failing.delete(source);
+}
+
+function addFiles(work: Work, list: "changed" | "read", paths: string[]): void {
+  for (const path of paths) {
+    if (list === "changed") work.lists.read.delete(path);
+    if (list === "changed" || !work.lists.changed.has(path)) add(work, list, path);
+    const skill = list === "read" && /([^/\\]+)[/\\]SKILL\.md$/.exec(path)?.[1];
+    if (skill) add(work, "skills", skill);
+  }
+}
+
+/** Doing a thing twice is not the same as doing it once, so a merged action keeps its count. */
+function addAction(work: Work, entry: string): void {
+  const earlier = work.lists.actions.get(entry);
+  const times = earlier ? Number(TIMES.exec(earlier)?.[1] ?? 1) + 1 : 1;
+  add(work, "actions", entry, times > 1 ? `${entry} [${times} times]` : entry);
+}
+
+function sourceOf(call: Call, shape: Shape): string {
+  if (shape.kind === "commands") return shape.lines.join(" ; ");
+  if (shape.kind === "changed" || shape.kind === "read") {
+    return `${shape.kind === "read" ? "reading" : "changing"} ${shape.paths.join(", ")}`;
+  }
+  return callLine(call);
+}
+
+/** Enters one finished call in the list that its shape and outcome belong to. */
+export function recordCall(work: Work, call: Call, result: Result, rule?: ToolRule): void {
+  const shape = shapeOf(call, rule);
+  const outcome = outcomeOf(call, shape, result, rule);
+  const source = sourceOf(call, shape);
+  const entry = source + ARROW + outcome;
+
+  if (isFailure(outcome)) {
+    add(work, "errors", entry);
+    markFailing(work, source, entry);
+    work.lists.commands.delete(source);
+    return;
+  }
+  markPassed(work, source);
+  switch (shape.kind) {
+    case "todos":
+      work.lists.todos = new Map(shape.items.map((item) => [item, item]));
+      return;
+    case "skill":
+      return add(work, "skills", shape.name);
+    case "changed":
+    case "read":
+      return addFiles(work, shape.kind, shape.paths);
+    case "commands":
+      for (const line of shape.lines) {
+        const { named, written } = filesIn(line);
+        addFiles(work, "changed", written);
+        addFiles(work, "read", named);
+        add(work, "commands", line);
+      }
+      return;
+    case "search":
+      addFiles(work, "read", shape.paths);
+      return add(work, "commands", source);
+    case "lookup":
+    case "action":
+      if (!rule?.describe && isTerminalOutput(result.output)) return add(work, "commands", source);
+      return shape.kind === "action" ? addAction(work, entry) : add(work, "lookups", entry);
+  }
+}

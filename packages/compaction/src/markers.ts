@@ -1,0 +1,62 @@
+// Clips and masks are stored formats: what is written here must stay readable in every release.
+import type { MediaPart } from "@windrow/messages";
+import { hash } from "./text.js";
+
+const MASK = /^\[windrow v1: [^\n]*? masked, [^\n]*?ref w\d{9}[^\n]*\](?:\n|$)/;
+const CLIP = /\[windrow v1: (\d+) characters clipped, ref (w\d{9})[^\]\n]{0,160}\]/;
+
+export const REFERENCE = /\bw\d{9}\b/g;
+
+/** Stands between kept messages that the provider would not accept as neighbours. */
+export const GAP = "[windrow: turns folded here]";
+
+/** Names a text by its content, so that it is found wherever it stands. Digits cost fewest tokens. */
+export function referenceTo(text: string): string {
+  return `w${String(hash(text) % 1e9).padStart(9, "0")}`;
+}
+
+export function referenceToMedia(media: MediaPart): string {
+  return referenceTo(media.data ?? media.url ?? JSON.stringify(media.native ?? null));
+}
+
+/** The reference and length of the text that `text` is, or that it was clipped from. */
+export function originOf(text: string): { reference: string; length: number } {
+  const [marker, missing, reference] = CLIP.exec(text) ?? [];
+  return marker && reference
+    ? { reference, length: text.length - marker.length + Number(missing) }
+    : { reference: referenceTo(text), length: text.length };
+}
+
+const offer = (recallTool: string | undefined): string => (recallTool ? ` for ${recallTool}` : "");
+
+export function clipMarker(missing: number, reference: string, recallTool?: string): string {
+  return `[windrow v1: ${missing} characters clipped, ref ${reference}${offer(recallTool)}]`;
+}
+
+export function maskMarker(
+  what: string,
+  size: string,
+  reference: string,
+  recallTool?: string,
+): string {
+  return `[windrow v1: ${what} masked, ${size}, ref ${reference}${offer(recallTool)}]`;
+}
+
+export function withoutClipMarker(text: string): string {
+  return text.replace(CLIP, "");
+}
+
+/** What a mask says below its marker, or `undefined` if `text` is no mask. */
+export function noteInMask(text: string): string | undefined {
+  const marker = MASK.exec(text)?.[0];
+  return marker === undefined ? undefined : text.slice(marker.length);
+}
+
+/** A mask calls what a command printed its `output`, and what any other tool gave its `result`. */
+export function masksTerminalOutput(text: string): boolean {
+  return /^\[windrow v1: [^\n,]*output masked, /.test(text);
+}
+
+export function hasMarker(text: string): boolean {
+  return text.includes("[windrow v1: ") || text.startsWith("[windrow:");
+}

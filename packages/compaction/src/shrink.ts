@@ -1,0 +1,130 @@
+import { ContextTooSmallError } from "./errors.js";
+import { emptyLedger } from "./ledger/ledger.js";
+import type { Settings } from "./options.js";
+import { recapMessage, recapMessageWithProse } from "./recap/compose.js";
+import type { SummaryReceipt } from "./receipt.js";
+import { firstThatCouldStay, newestStep, QUARTER, recentTurns } from "./stages/bounds.js";
+import { clipOversizedItems, squeeze, unclippableTokens } from "./stages/clip.js";
+import { planFold } from "./stages/fold.js";
+import { maskOldest } from "./stages/mask.js";
+import { dropStaleReasoning, firstEdit } from "./stages/stale-reasoning.js";
+import { withBridges } from "./view/bridges.js";
+import { isHeld, looseTokens, type Group } from "./view/entry.js";
+import { looseTokensOf, tokensOf, type View } from "./view/view.js";
+
+export interface Shrunk {
+  view: View;
+  /** How many messages went into the recap. */
+  folded: number;
+  summary?: SummaryReceipt;
+}
+
+interface Room {
+  /** What the system prompt, tools and pins leave of the limit. */
+  room: number;
+  aim: number;
+}
+
+/** Applies `stage` to the groups from `start` up to `end`, if the view is still over the aim. */
+function within(
+  view: View,
+  [start, end]: [number, number],
+  aim: number,
+  stage: (groups: Group[], excess: number) => Group[],
+): View {
+  const { groups } = view;
+  const excess = looseTokensOf(view) - aim;
+  if (excess <= 0 || start >= end) return view;
+  return {
+    ...view,
+    groups: [
+      ...groups.slice(0, start),
+      ...stage(groups.slice(start, end), excess),
+      ...groups.slice(end),
+    ],
+  };
+}
+
+/**
+ * Clips what can be neither masked nor folded: the newest step, and what shares a group with a pin.
+ * Their text may take half of the aim, or all that the older turns leave of it.
+ */
+function clipWhatStays(view: View, { room, aim }: Room, settings: Settings): View {
+  const newest = newestStep(view.groups);
+  const stays = (group: Group, index: number): boolean => index >= newest || isHeld(group);
+  const staying = view.groups.filter(stays);
+  const others = looseTokensOf(view) - looseTokens(staying);
+  const unclippable = unclippableTokens(staying);
+  const bridges = looseTokens(withBridges(staying, settings)) - looseTokens(staying);
+  const leastRecap = recapMessage({ folded: 1e6, ledger: emptyLedger() }, 0, settings).entry.tokens;
+  const forOthers = Math.min(others, Math.max(leastRecap + bridges, (room - unclippable) / 2));
+  const budget = Math.min(Math.max(unclippable + aim / 2, aim - others), room - forOthers);
+  const clipped = squeeze(staying, budget, settings).values();
+  return {
+    ...view,
+    groups: view.groups.map((group, index) =>
+      stays(group, index) ? (clipped.next().value ?? group) : group,
+    ),
+  };
+}
+
+function tooSmall(view: View, { maxTokens }: Settings): ContextTooSmallError {
+  const { system, tools, framing } = view.fixed;
+  const recap = view.recap?.entry.tokens ?? 0;
+  return new ContextTooSmallError(maxTokens, {
+    system,
+    tools,
+    pins: tokensOf(view) - looseTokensOf(view) - system - tools - framing,
+    newestStep: looseTokens(view.groups),
+    framing: framing + recap,
+  });
+}
+
+/** Runs the stages on a view that is too large, cheapest first, until it meets the aim. */
+export async function shrink(start: View, settings: Settings): Promise<Shrunk> {
+  const room = Math.max(0, settings.maxTokens - (tokensOf(start) - looseTokensOf(start)));
+  const aim = Math.floor(room * settings.budgetRatio);
+  const fits = (view: View): boolean => tokensOf(view) <= settings.maxTokens;
+  const from = firstThatCouldStay(start.groups, aim);
+
+  let view = within(start, [from, newestStep(start.groups)], aim, (groups, excess) =>
+    clipOversizedItems(groups, { cap: Math.floor(aim * QUARTER), excess }, settings),
+  );
+  if (looseTokensOf(view) > aim) view = clipWhatStays(view, { room, aim }, settings);
+  view = within(view, [from, recentTurns(view.groups, aim)], aim, (groups, excess) =>
+    maskOldest(groups, excess, settings),
+  );
+  const withoutStale = (source: number): View => ({
+    ...view,
+    groups: dropStaleReasoning(view.groups, source, settings),
+  });
+  const unfolded = from === 0 ? withoutStale(firstEdit(start.groups, view.groups)) : view;
+  if (from === 0 && looseTokensOf(unfolded) <= aim && fits(unfolded))
+    return { view: unfolded, folded: 0 };
+
+  const { kept, folded, recap } = planFold(withoutStale(0), from, aim, settings);
+  // A newest step that passes the aim by itself still leaves the recap a part of the hard limit.
+  const recapRoom = Math.min(
+    room - looseTokens(kept),
+    Math.max(aim - looseTokens(kept), aim * QUARTER),
+  );
+  const plain = {
+    ...view,
+    groups: kept,
+    recap: recapMessage(recap, Math.floor(recapRoom), settings),
+  };
+  const needless = (folded.length === 0 && !view.recap) || tokensOf(unfolded) <= tokensOf(plain);
+  if (from === 0 && needless) {
+    if (!fits(unfolded)) throw tooSmall(unfolded, settings);
+    return { view: unfolded, folded: 0 };
+  }
+  if (!fits(plain)) throw tooSmall(plain, settings);
+
+  const originals = folded.map(({ original }) => original);
+  const prose = await recapMessageWithProse(recap, originals, Math.floor(recapRoom), settings);
+  return {
+    view: { ...plain, recap: prose.recap ?? plain.recap },
+    folded: folded.length,
+    summary: prose.summary,
+  };
+}

@@ -1,0 +1,103 @@
+import { OUTPUT_TOKEN_CAP } from "../constants.js";
+import { extractLedger } from "../ledger/extract.js";
+import { emptyLedger, type Ledger } from "../ledger/ledger.js";
+import type { Settings } from "../options.js";
+import { ledgerTokens } from "../recap/fit.js";
+import type { Recap } from "../recap/layout.js";
+import { withBridges, withoutBridges } from "../view/bridges.js";
+import { isHeld, looseTokens, type Entry, type Group } from "../view/entry.js";
+import type { View } from "../view/view.js";
+import { newestStep, QUARTER, recentTurns } from "./bounds.js";
+import { squeeze } from "./clip.js";
+
+/** Shares of the aim: left for prose in the recap, and for system messages in mid-conversation. */
+const PROSE_SHARE = 1 / 8;
+const INSTRUCTIONS_SHARE = 1 / 8;
+/** A step squeezed into fewer tokens than this would be markers alone. */
+const LEAST_STEP = 80;
+
+export interface Fold {
+  /** What follows the recap. */
+  kept: Group[];
+  folded: Entry[];
+  /** With all of its ledger: it has yet to be fitted to its room. */
+  recap: Recap;
+}
+
+/** System messages keep their role while there is room: the newest first, and each text once. */
+function standingInstructions(groups: readonly Group[], budget: number): Set<Group> {
+  const byText = new Map<string, Group>();
+  let left = budget;
+  for (const group of groups.toReversed()) {
+    if (isHeld(group) || group.some(({ original }) => original.role !== "system")) continue;
+    const text = JSON.stringify(group.map(({ parts }) => parts));
+    const tokens = looseTokens([group]);
+    if (byText.has(text) || tokens > left) continue;
+    byText.set(text, group);
+    left -= tokens;
+  }
+  return new Set(byText.values());
+}
+
+/** The newest groups that fit in `budget`, and more of them, clipped, if they are under `least`. */
+function tailOf(
+  groups: readonly Group[],
+  { from, budget, least }: { from: number; budget: number; least: number },
+  settings: Settings,
+): Group[] {
+  const newest = newestStep(groups);
+  const older: Group[] = [];
+  let tokens = looseTokens(groups.slice(newest));
+  for (const whole of groups.slice(from, newest).reverse()) {
+    const room = budget - tokens;
+    const [group = whole] =
+      tokens < least && room >= LEAST_STEP ? squeeze([whole], room, settings) : [whole];
+    if (looseTokens([group]) > room) break;
+    older.push(group);
+    tokens += looseTokens([group]);
+  }
+  return [...older.reverse(), ...groups.slice(newest)];
+}
+
+/**
+ * Chooses the turns to fold, and extracts their ledger. The ledger gets what it needs, except for the
+ * newest turns' quarter; older turns stay in what is left. Groups before `from` are sure to go.
+ */
+export function planFold(view: View, from: number, aim: number, settings: Settings): Fold {
+  const groups = withoutBridges(view.groups);
+  const start = withoutBridges(view.groups.slice(0, from)).length;
+  const recent = Math.max(start, recentTurns(groups, aim));
+  const instructions = standingInstructions(groups.slice(0, recent), aim * INSTRUCTIONS_SHARE);
+  const stays = (group: Group): boolean => isHeld(group) || instructions.has(group);
+
+  function extend(ledger: Ledger, first: number, cut: number): Ledger {
+    const turns = groups.slice(first).flatMap((group, index) => {
+      const isFolded = first + index < cut && !stays(group);
+      return group.map(({ original }) => ({ message: original, isFolded }));
+    });
+    return extractLedger(ledger, turns, settings);
+  }
+  const previous = view.recap?.content ?? { folded: 0, ledger: emptyLedger() };
+  const certain = start > 0 ? extend(previous.ledger, 0, start) : previous.ledger;
+
+  const reserved =
+    ledgerTokens(extend(certain, start, recent), aim, settings) +
+    Math.min(OUTPUT_TOKEN_CAP, aim * PROSE_SHARE) +
+    looseTokens(groups.slice(0, recent).filter(stays));
+  const least = aim * QUARTER;
+  const budget = Math.max(least + Math.min(LEAST_STEP, least / 4), aim - reserved);
+  const tail = tailOf(groups, { from: start, budget, least }, settings);
+
+  const cut = groups.length - tail.length;
+  const before = groups.slice(0, cut);
+  const folded = before.filter((group) => !stays(group)).flat();
+  return {
+    kept: withBridges([...before.filter(stays), ...tail], settings),
+    folded,
+    recap: {
+      ...previous,
+      folded: previous.folded + folded.length,
+      ledger: extend(certain, start, cut),
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import type { MediaPart, Part } from "@windrow/messages";
+import { shapeOf, type Call } from "../ledger/call-shape.js";
+import { callsByResult } from "../ledger/exchanges.js";
+import { noticeOf } from "../ledger/extract.js";
+import { isTerminalOutput, outcomeOf, type Result } from "../ledger/outcome.js";
+import { usersWords } from "../ledger/user-text.js";
+import { maskMarker, noteInMask, originOf, referenceToMedia } from "../markers.js";
+import { ruleFor, type Settings } from "../options.js";
+import { partTokens } from "../size/request.js";
+import { oneLine } from "../text.js";
+import {
+  isHeld,
+  withChanges,
+  type Change,
+  type Changes,
+  type Entry,
+  type Group,
+} from "../view/entry.js";
+
+/** Below this many tokens, a mask would save next to nothing. */
+const LEAST_WORTH_MASKING = 48;
+
+function maskText(
+  what: string,
+  text: string,
+  note: string,
+  { recallTool }: Settings,
+  more = "",
+): string {
+  const { reference, length } = originOf(text);
+  const marker = maskMarker(what, `${length} characters${more}`, reference, recallTool);
+  return (note ? `${marker}\n${note}` : marker).toWellFormed();
+}
+
+function maskResult(call: Call, result: Result, attached: number, settings: Settings): string {
+  const rule = ruleFor(call.name, settings);
+  const shape = shapeOf(call, rule);
+  const outcome = outcomeOf(call, shape, result, rule);
+  const printed = shape.kind === "commands" || isTerminalOutput(result.output);
+  const what = `${oneLine(call.name, 64).replaceAll(",", "")} ${printed ? "output" : "result"}`;
+  const more = attached > 0 ? ` and ${attached} attached` : "";
+  return maskText(what, result.output, outcome === "ok" ? "" : outcome, settings, more);
+}
+
+function maskMedia(media: MediaPart, { recallTool }: Settings): string {
+  const size = media.data ? `${Math.round(media.data.length * 0.75)} bytes` : "linked";
+  const marker = maskMarker(
+    oneLine(media.mediaType, 64),
+    size,
+    referenceToMedia(media),
+    recallTool,
+  );
+  const name = media.filename ?? (media.url?.startsWith("http") ? media.url : "");
+  return `${marker}\n${oneLine(name, 160)}`.trimEnd().toWellFormed();
+}
+
+function maskOf(part: Part, entry: Entry, call: Call | undefined, settings: Settings): Change {
+  const { role } = entry.original;
+  if (part.type === "media") return { text: maskMedia(part, settings) };
+  if (part.type === "text" && role === "user" && noteInMask(part.text) === undefined) {
+    if (call) return { text: maskResult(call, { output: part.text }, 0, settings) };
+    if (!usersWords(part.text))
+      return { text: maskText("notice", part.text, noticeOf(part.text), settings) };
+  }
+  if (!call || !("output" in part) || noteInMask(part.output) !== undefined) return null;
+  if (part.type === "tool") return { output: maskResult(call, part, 0, settings) };
+  // A result inside a reply is of a tool that the provider ran, and has a shape that it checks.
+  if (role === "assistant") return null;
+  return {
+    output: maskResult(call, part, part.attachments?.length ?? 0, settings),
+    dropAttachments: true,
+  };
+}
+
+/** Masks results, media and injected text, oldest first, until `excess` tokens are freed. */
+export function maskOldest(groups: readonly Group[], excess: number, settings: Settings): Group[] {
+  let left = excess;
+  return groups.map((group) => {
+    if (left <= 0 || isHeld(group)) return group;
+    const calls = callsByResult(group.map(({ original }) => original));
+    return group.map((entry) => {
+      const changes: Changes = {};
+      let freed = 0;
+      for (const [index, original] of entry.original.parts.entries()) {
+        const part = entry.parts[index];
+        if (!part || freed >= left) continue;
+        const scale = { count: entry.count, family: settings.family };
+        const tokens = part.type === "tool" ? entry.count(part.output) : partTokens(part, scale);
+        const mask =
+          tokens >= LEAST_WORTH_MASKING && maskOf(original, entry, calls.get(original), settings);
+        const saved = mask ? tokens - entry.count(mask.text ?? mask.output ?? "") : 0;
+        if (!mask || saved < tokens / 4) continue;
+        changes[index] = mask;
+        freed += saved;
+      }
+      const masked = withChanges(entry, changes, settings);
+      left -= entry.tokens - masked.tokens;
+      return masked;
+    });
+  });
+}

@@ -1,0 +1,52 @@
+import { isBoundToPrefix, type Part } from "@windrow/messages";
+import { hasMarker } from "../markers.js";
+import type { Settings } from "../options.js";
+import { hasPart, withChanges, type Changes, type Entry, type Group } from "../view/entry.js";
+import type { View } from "../view/view.js";
+import { openRound } from "./bounds.js";
+
+function withoutBound(entry: Entry, settings: Settings): Entry {
+  const changes: Changes = {};
+  for (const [index, part] of entry.parts.entries()) {
+    if (part && isBoundToPrefix(part)) changes[index] = null;
+  }
+  return withChanges(entry, changes, settings);
+}
+
+/**
+ * Removes the reasoning that an edit at `source` voids: all from there on that the provider binds to
+ * what came before it. An open tool round keeps its own, since the provider demands it back.
+ */
+export function dropStaleReasoning(
+  groups: readonly Group[],
+  source: number,
+  settings: Settings,
+): Group[] {
+  const open = openRound(groups);
+  return groups.map((group, index) =>
+    index === open || (group.at(-1)?.source ?? -1) < source
+      ? group
+      : group.map((entry) => withoutBound(entry, settings)),
+  );
+}
+
+/** The source of the first entry that differs between two versions of the same groups. */
+export function firstEdit(before: readonly Group[], after: readonly Group[]): number {
+  const earlier = before.flat();
+  return after.flat().find((entry, index) => entry !== earlier[index])?.source ?? Infinity;
+}
+
+function isMarked(part: Part): boolean {
+  return Object.values(part).some((value) => typeof value === "string" && hasMarker(value));
+}
+
+/**
+ * Whether bound reasoning follows an edit: one at `source`, or a recap, clip or mask. Messages do not
+ * show whether such a block is older than the edit, so this errs towards yes, which is harmless.
+ */
+export function mayHoldStaleReasoning({ recap, groups }: View, source: number): boolean {
+  const last = groups.findLastIndex((group) => hasPart(group, isBoundToPrefix));
+  if (last === -1) return false;
+  if (recap || (groups[last]?.[0]?.source ?? -1) >= source) return true;
+  return groups.slice(0, last).some((group) => hasPart(group, isMarked));
+}

@@ -1,0 +1,39 @@
+const isLowSurrogate = (text: string, index: number): boolean =>
+  (text.charCodeAt(index) & 0xfc00) === 0xdc00;
+
+/** At most `length` leading code units, never half a surrogate pair. */
+export function head(text: string, length: number): string {
+  return text.slice(0, Math.max(0, isLowSurrogate(text, length) ? length - 1 : length));
+}
+
+/** At most `length` trailing code units, never half a surrogate pair. */
+export function tail(text: string, length: number): string {
+  const start = Math.max(0, text.length - length);
+  return text.slice(isLowSurrogate(text, start) ? start + 1 : start);
+}
+
+/** The start of `text` on one line, with an ellipsis if there was more than `length`. */
+export function oneLine(text: string, length: number): string {
+  // The margin is for white space that collapses; the rest of a long text is never scanned.
+  const start = head(text, length * 4);
+  const line = start.replace(/\s{2,}|[^\S ]|\u0085/g, " ").trim();
+  return line.length > length || start.length < text.length ? `${head(line, length)}…` : line;
+}
+
+/** The lower-case words of an identifier such as `readFile` or `mcp__fs__read_file`. */
+export function wordsOf(identifier: string): string[] {
+  return identifier
+    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^a-z\d]+/);
+}
+
+/** FNV-1a with a final mix. Stored references and fingerprints depend on its exact values. */
+export function hash(text: string, seed = 0x811c9dc5): number {
+  let state = seed | 0;
+  for (let index = 0; index < text.length; index++) {
+    state = Math.imul(state ^ text.charCodeAt(index), 0x01000193);
+  }
+  state = Math.imul(state ^ (state >>> 15) ^ text.length, 0x85ebca6b);
+  return (state ^ (state >>> 13)) >>> 0;
+}

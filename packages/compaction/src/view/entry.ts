@@ -1,0 +1,116 @@
+import type { Message, Part } from "@windrow/messages";
+import type { Counter } from "@windrow/tokens";
+import { sum } from "../numbers.js";
+import type { Settings } from "../options.js";
+import { messageTokens } from "../size/request.js";
+
+/** New content for one part, or `null` to remove it. A compactor's state stores these. */
+export type Change = null | {
+  text?: string | undefined;
+  input?: string | undefined;
+  output?: string | undefined;
+  dropAttachments?: boolean | undefined;
+};
+
+/** By the part's index in the original message. */
+export type Changes = Record<number, Change>;
+
+/** One message of the conversation as it will be sent. Stages replace entries and never alter one. */
+export interface Entry {
+  /** Its index among the caller's messages after the system's, or -1 if compaction made it. */
+  source: number;
+  /** The caller's own object, and what it reads as. */
+  given: unknown;
+  original: Message;
+  changes: Changes;
+  /** The parts as they now are, each still at its original index. */
+  parts: (Part | null)[];
+  /** What goes in the request: `[given]` until something changes. */
+  wire: unknown[];
+  tokens: number;
+  /** Counts each of this entry's texts once. */
+  count: Counter;
+  pinned: boolean;
+}
+
+/** Messages that stay or go together. */
+export type Group = Entry[];
+
+function remembering(count: Counter): Counter {
+  const known = new Map<string, number>();
+  return (text) => {
+    let tokens = known.get(text);
+    if (tokens === undefined) known.set(text, (tokens = count(text)));
+    return tokens;
+  };
+}
+
+export function entryOf(
+  given: unknown,
+  original: Message,
+  source: number,
+  settings: Settings,
+): Entry {
+  const count = remembering(settings.count);
+  const tokens = messageTokens(original, { count, family: settings.family });
+  const { parts } = original;
+  return {
+    source,
+    given,
+    original,
+    changes: {},
+    parts,
+    wire: [given],
+    tokens,
+    count,
+    pinned: false,
+  };
+}
+
+/** A message that compaction itself adds. */
+export function madeEntry(role: Message["role"], text: string, settings: Settings): Entry {
+  const [given] = settings.format.write([{ role, parts: [{ type: "text", text }] }]);
+  return entryOf(given, settings.format.read(given), -1, settings);
+}
+
+function changePart(part: Part, change: Change | undefined): Part | null {
+  if (change === undefined) return part;
+  if (change === null) return null;
+  const { dropAttachments, ...content } = change;
+  if (part.type === "media") return { type: "text", text: content.text ?? "" };
+  const changed = { ...part, ...content } as Part;
+  if (dropAttachments && changed.type === "tool-result") delete changed.attachments;
+  return changed;
+}
+
+export function withChanges(entry: Entry, more: Changes, { format, family }: Settings): Entry {
+  if (Object.keys(more).length === 0) return entry;
+  const changes = { ...entry.changes };
+  for (const [index, change] of Object.entries(more)) {
+    changes[Number(index)] = change && { ...changes[Number(index)], ...change };
+  }
+  const parts = entry.original.parts.map((part, index) => changePart(part, changes[index]));
+  const edited = { ...entry.original, parts: parts.filter((part) => part !== null) };
+  let wire: unknown[] = [];
+  if (edited.parts.length > 0) {
+    wire = format.replace ? [format.replace(entry.given, edited)] : format.write([edited]);
+  }
+  // Measured as written, since a format may wrap what it is given.
+  const tokens = sum(wire, (message) =>
+    messageTokens(format.read(message), { count: entry.count, family }),
+  );
+  return { ...entry, changes, parts, wire, tokens };
+}
+
+/** The tokens that compaction is free to work on: those of all but pinned messages. */
+export function looseTokens(groups: readonly Group[]): number {
+  return sum(groups, (group) => sum(group, (entry) => (entry.pinned ? 0 : entry.tokens)));
+}
+
+export function isHeld(group: Group): boolean {
+  return group.some((entry) => entry.pinned);
+}
+
+export function hasPart(group: Group, test: (part: Part) => boolean): boolean {
+  return group.some((entry) => entry.parts.some((part) => part !== null && test(part)));
+}

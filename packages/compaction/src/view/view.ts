@@ -1,0 +1,130 @@
+import { groupStarts, repairSequence, type Message, type Problem } from "@windrow/messages";
+import { list } from "../checks.js";
+import { checked, type FixedTokens } from "../errors.js";
+import { callsByResult } from "../ledger/exchanges.js";
+import { emptyLedger } from "../ledger/ledger.js";
+import { isObservation } from "../ledger/user-text.js";
+import { sum } from "../numbers.js";
+import { ruleFor, type Settings } from "../options.js";
+import type { Recap } from "../recap/layout.js";
+import { claimedRecap, readRecap } from "../recap/read.js";
+import { FRAMING, messageTokens, systemTokens } from "../size/request.js";
+import { toolTokens } from "../size/tools.js";
+import { entryOf, looseTokens, type Entry, type Group } from "./entry.js";
+
+/** The caller's messages, made valid and read. */
+export interface History {
+  /** The leading system messages, which are never changed. */
+  system: unknown[];
+  turns: { given: unknown; message: Message }[];
+  repairs: Problem[];
+  /** The index in `turns` of the first that a repair changed or moved. */
+  firstRepaired: number;
+}
+
+/** The conversation as it will be sent. */
+export interface View {
+  system: unknown[];
+  /** What the request takes beside the recap and the groups. */
+  fixed: Pick<FixedTokens, "system" | "tools" | "framing">;
+  recap?: { entry: Entry; content: Recap; text: string } | undefined;
+  groups: Group[];
+  warnings: string[];
+}
+
+export function readHistory(messages: readonly unknown[], { format }: Settings): History {
+  checked(list, messages, "messages");
+  const { messages: valid, problems } = repairSequence(format, messages);
+  const all = valid.map((given) => ({ given, message: format.read(given) }));
+  const firstTurn = all.findIndex(({ message }) => message.role !== "system");
+  const start = firstTurn === -1 ? all.length : firstTurn;
+  const changed = valid.findIndex((message, index) => message !== messages[index]);
+  return {
+    system: valid.slice(0, start),
+    turns: all.slice(start),
+    repairs: problems,
+    firstRepaired: changed === -1 ? Infinity : changed - start,
+  };
+}
+
+function groupsOf(entries: Entry[]): Group[] {
+  // A harness with no tool calls sends a command's output as a user message, which stays with it.
+  const answersCommand = (index: number): boolean =>
+    entries[index - 1]?.original.role === "assistant" &&
+    entries[index]?.original.role === "user" &&
+    entries[index].original.parts.some((part) => part.type === "text" && isObservation(part.text));
+  const starts = groupStarts(entries.map(({ original }) => original)).filter(
+    (index) => !answersCommand(index),
+  );
+  return starts
+    .map((start, index) => entries.slice(start, starts[index + 1]))
+    .filter((group) => group.length > 0);
+}
+
+function withPins(group: Group, settings: Settings): Group {
+  const calls = settings.toolRules && callsByResult(group.map(({ original }) => original));
+  const isKept = (entry: Entry): boolean =>
+    entry.original.parts.some((part) => {
+      const call = part.type === "tool-call" ? part : calls?.get(part);
+      return call && ruleFor(call.name, settings)?.keep;
+    });
+  return group.map((entry) =>
+    settings.pin?.(entry.given) || (calls && isKept(entry)) ? { ...entry, pinned: true } : entry,
+  );
+}
+
+/** A view of the turns at `indexes`, with no recap and nothing changed. */
+export function viewOf(history: History, indexes: Iterable<number>, settings: Settings): View {
+  const { format, count, family } = settings;
+  const entries = [...indexes].flatMap((index) => {
+    const turn = history.turns[index];
+    return turn ? entryOf(turn.given, turn.message, index, settings) : [];
+  });
+  const leading = sum(history.system, (given) => messageTokens(format.read(given), settings));
+  return {
+    system: history.system,
+    fixed: {
+      system: leading + systemTokens(settings.system, count),
+      tools: toolTokens(settings.tools, family, count),
+      framing: FRAMING.request,
+    },
+    groups: groupsOf(entries).map((group) => withPins(group, settings)),
+    warnings: [],
+  };
+}
+
+/** A view of all of `history`, whose first turn may be the recap of an earlier call. */
+export function viewWithOwnRecap(history: History, settings: Settings): View {
+  const [first] = history.turns;
+  const text = first && settings.trustRecap !== false ? claimedRecap(first.message) : undefined;
+  if (!first || text === undefined) return viewOf(history, history.turns.keys(), settings);
+
+  const view = viewOf(history, [...history.turns.keys()].slice(1), settings);
+  const entry = entryOf(first.given, first.message, 0, settings);
+  const content = readRecap(text);
+  if (content) return { ...view, recap: { entry, content, text } };
+  const ledger = { ...emptyLedger(), requests: [{ text, status: "carried" as const }] };
+  return {
+    ...view,
+    recap: { entry, content: { folded: 0, ledger }, text },
+    warnings: ["The recap is damaged or from a newer release. It is carried as text."],
+  };
+}
+
+export function entriesOf(view: View): Entry[] {
+  return [...(view.recap ? [view.recap.entry] : []), ...view.groups.flat()];
+}
+
+export function messagesOf(view: View): unknown[] {
+  return [...view.system, ...entriesOf(view).flatMap(({ wire }) => wire)];
+}
+
+export function tokensOf(view: View): number {
+  const { system, tools, framing } = view.fixed;
+  return system + tools + framing + sum(entriesOf(view), ({ tokens }) => tokens);
+}
+
+/** The tokens that count towards the aim: all but the system prompt, tools and pins. */
+export function looseTokensOf(view: View): number {
+  return (view.recap?.entry.tokens ?? 0) + looseTokens(view.groups);
+}
