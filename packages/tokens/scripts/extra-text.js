@@ -1,6 +1,7 @@
 // Text to fit on beside the corpus, for what its fitted half lacks: other scripts, tools' output,
 // long runs and rare characters. None of it comes from a held-out file.
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { decode } from "../src/o200k.ts";
 import { filesUnder, seededBytes, seededPicker } from "./corpus.js";
 
@@ -38,15 +39,17 @@ function toolOutput(code) {
 
 /** The vocabulary's own words in each script, the commoner ones more often. */
 function vocabularyText() {
+  const latin = [];
   const scripts = new Map();
   for (let token = 256; token < 199_998; token++) {
     const text = decode([token]);
     const code = text.codePointAt(text.length - 1);
+    if (/^ \p{Script=Latin}+$/u.test(text)) latin.push(text);
     if (code < 0x370 || code >= 0x2000 || text.includes("\ufffd")) continue;
     if (!scripts.has(code >> 7)) scripts.set(code >> 7, []);
     scripts.get(code >> 7).push(text);
   }
-  return [...scripts.values()]
+  return [...scripts.values(), ...times(2, () => latin)]
     .filter((words) => words.length > 20)
     .map((words) => times(2500, () => words[pick(1 + pick(words.length))]).join(""));
 }
@@ -55,20 +58,38 @@ function vocabularyText() {
 function localeText() {
   const letters = [..."abcdefghijklmnopqrstuvwxyz"];
   const codes = letters.flatMap((first) => letters.map((second) => first + second));
-  return Intl.DisplayNames.supportedLocalesOf(codes).map((locale) => {
-    const names = (type) => new Intl.DisplayNames(locale, { type, fallback: "none" });
-    const [regions, languages] = [names("region"), names("language")];
-    const relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
-    const units = ["day", "week", "month", "year", "hour"];
-    return times(60, () => [
-      regions.of(oneOf(codes).toUpperCase()),
-      languages.of(oneOf(codes)),
-      relative.format(pick(5) - 2, oneOf(units)),
-    ])
-      .flat()
-      .filter(Boolean)
-      .join(" ");
-  });
+  const longCodes = codes.flatMap((code) => letters.map((third) => code + third));
+  return [...codes, ...longCodes]
+    .flatMap((code) => Intl.DisplayNames.supportedLocalesOf(code))
+    .map((locale) => {
+      const names = (type) => new Intl.DisplayNames(locale, { type, fallback: "none" });
+      const [regions, languages] = [names("region"), names("language")];
+      const relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
+      const dates = new Intl.DateTimeFormat(locale, { dateStyle: "full", timeZone: "UTC" });
+      const units = ["day", "week", "month", "year", "hour"];
+      return times(30, () => [
+        regions.of(oneOf(codes).toUpperCase()),
+        languages.of(oneOf(codes))?.toLowerCase(),
+        dates
+          .format(pick(365) * 864e5)
+          .replace(/\d+/g, "")
+          .toLowerCase(),
+        relative.format(pick(5) - 2, oneOf(units)).replace(/^[-+].*/, ""),
+      ])
+        .flat()
+        .filter(Boolean)
+        .join(" ");
+    });
+}
+
+/** TypeScript's error messages in thirteen languages. */
+function translatedMessages() {
+  const folder = fileURLToPath(new URL("../node_modules/typescript/lib", import.meta.url));
+  return filesUnder(folder, /\/diagnosticMessages.*\.json$/).map(({ text }) =>
+    Object.values(JSON.parse(text))
+      .filter((_, index) => index % 6 === 0)
+      .join("\n"),
+  );
 }
 
 function unusualText() {
@@ -80,6 +101,12 @@ function unusualText() {
       600,
       () => `${oneOf(["", "\n", "a "])}${oneOf(runs).repeat(1 + pick(1 + pick(200)))}\n`,
     ),
+    ...times(400, () =>
+      from(97, 26, 1 + pick(4))
+        .join("")
+        .repeat(10 + pick(30)),
+    ),
+    ...["ACGT", "acgt", "01", "IVXLC"].map((letters) => times(2000, () => oneOf(letters)).join("")),
     ...times(400, (index) => from(128 * (index + 1), 128, 40).join(oneOf(["", "", " "]))),
     ...times(60, (index) => from(0xe000 + 128 * index, 128, 40).join(oneOf(["", " "]))),
     ...times(100, () => from(oneOf([0x1f300, 0x1f600, 0x1d400, 0x20000]), 256, 30).join("")),
@@ -111,8 +138,9 @@ export function extraText(data, fitted) {
       0.7,
       instructions.map(({ text }) => text.slice(0, 6000).slice(-1500)),
     ),
+    ...weighted(0.4, translatedMessages()),
     ...weighted(0.3, vocabularyText()),
-    ...weighted(0.15, localeText()),
+    ...weighted(0.3, localeText()),
     ...weighted(0.5, unusualText()),
   ];
 }

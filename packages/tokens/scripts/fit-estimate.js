@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { loadVocabulary } from "../src/bpe/vocabulary.ts";
 import * as model from "../src/estimate/features.ts";
-import { costTable, packNumbers, toUnsigned } from "../src/estimate/table-format.ts";
+import { costTable, packNumbers, packWeights } from "../src/estimate/table-format.ts";
 import { PARENTS } from "../src/generated/o200k.ts";
 import { countTokens, encode } from "../src/o200k.ts";
 import { halves, seededPicker } from "./corpus.js";
@@ -13,8 +13,10 @@ const RATE = 0.25;
 /** The pull of a whole sample's error, beside that of each character's own. */
 const SAMPLE_PULL = 6;
 /** The pull of each weight towards zero. It makes the table smaller, and better on new text. */
-const SPARSITY = 3;
+const SPARSITY = 6;
+const RARITY_SPARSITY = 0.6;
 const FEATURES = 4;
+const SAMPLE_SIZE = 1000;
 
 const data =
   process.env.WINDROW_DATA ?? fileURLToPath(new URL("../../../../shared/data", import.meta.url));
@@ -58,6 +60,8 @@ function tokenStarts(text) {
 
 function toSample(text, weight) {
   const indexes = new Uint16Array(FEATURES * text.length);
+  const rarities = new Uint16Array(text.length);
+  const feels = new Uint8Array(text.length);
   const costs = new Uint8Array(text.length);
   const padded = model.BEFORE_TEXT + text + model.AFTER_TEXT;
   let state = transitions[(model.START_STATE << 3) | model.kindOf(traitsOf[text.charCodeAt(0)])];
@@ -72,10 +76,12 @@ function toSample(text, weight) {
     indexes[FEATURES * at + 1] = model.pairIndex(traitsOf[before], traitsOf[code]);
     indexes[FEATURES * at + 2] = run;
     indexes[FEATURES * at + 3] = model.contextIndex(traitsOf[code], script);
+    rarities[at] = model.rarityIndex(before, code);
+    feels[at] = model.feelsRarity(traitsOf[code]);
     costs[at] = model.costOf(traitsOf[code]);
     state = transitions[run - model.RUNS];
   }
-  return { indexes, costs, starts: tokenStarts(text), weight };
+  return { indexes, rarities, feels, costs, starts: tokenStarts(text), weight };
 }
 
 function loadSamples() {
@@ -86,7 +92,10 @@ function loadSamples() {
   );
   return [...corpus, ...extraText(data, fitted)]
     .flatMap(({ text, weight }) =>
-      (text.match(/.{1,500}/gsu) ?? []).map((part) => [pick(1e9), toSample(part, weight)]),
+      (text.match(new RegExp(`.{1,${SAMPLE_SIZE}}`, "gsu")) ?? []).map((part) => [
+        pick(1e9),
+        toSample(part, weight),
+      ]),
     )
     .sort(([a], [b]) => a - b)
     .map(([, sample]) => sample);
@@ -96,34 +105,51 @@ const samples = loadSamples();
 const weights = new Float64Array(model.WEIGHT_COUNT);
 const squares = new Float64Array(model.WEIGHT_COUNT).fill(1);
 const uses = new Float64Array(model.WEIGHT_COUNT);
-for (const { indexes } of samples) for (const index of indexes) uses[index]++;
+for (const { indexes, rarities } of samples) {
+  for (const list of [indexes, rarities]) for (const index of list) uses[index]++;
+}
 
-/** One pass of AdaGrad over the weights from `firstFree` on. */
+/** One step of AdaGrad. */
+function descend(index, slope, rate) {
+  squares[index] += slope * slope;
+  const step = rate / Math.sqrt(squares[index]);
+  const moved = weights[index] - step * slope;
+  const sparsity = index < model.RARITIES ? SPARSITY : index < model.CONTEXTS ? RARITY_SPARSITY : 0;
+  weights[index] =
+    Math.sign(moved) * Math.max(0, Math.abs(moved) - (step * sparsity) / uses[index]);
+}
+
+/** One pass over the samples, which changes the weights from `firstFree` on. */
 function train(firstFree, rate) {
-  const shares = new Float64Array(1000);
-  for (const { indexes, costs, starts, weight } of samples) {
+  const shares = new Float64Array(2 * SAMPLE_SIZE);
+  // Past a bound, rarity keeps a little of its slope, so that it can come back.
+  const leverage = new Float64Array(2 * SAMPLE_SIZE);
+  const [lowest, highest] = [model.MIN_RARITY, model.MAX_RARITY].map((n) => n / model.WEIGHT_UNIT);
+  const fresh = 2 ** -model.RARITY_SHIFT;
+  for (const { indexes, rarities, feels, costs, starts, weight } of samples) {
     let expected = 0;
     let actual = 0;
-    for (let at = 0; at < costs.length; at++) {
-      let sum = 0;
+    for (let at = 0, rarity = 0; at < costs.length; at++) {
+      rarity += fresh * (weights[rarities[at]] - rarity);
+      const bounded = Math.min(Math.max(rarity, lowest), highest);
+      leverage[at] = bounded === rarity ? 1 : 0.1;
+      let sum = feels[at] * bounded;
       for (let k = 0; k < FEATURES; k++) sum += weights[indexes[FEATURES * at + k]];
       shares[at] = 1 / (1 + Math.exp(-sum));
       expected += costs[at] * shares[at];
       actual += starts[at];
     }
     const pull = (SAMPLE_PULL * (expected - actual)) / (Math.max(expected, actual) + 10);
-    for (let at = 0; at < costs.length; at++) {
+    // Backwards, since a pair's rarity bears on all that follows it.
+    for (let at = costs.length - 1, later = 0; at >= 0; at--) {
       const share = shares[at];
       const slope = weight * (costs[at] * share * (1 + pull * (1 - share)) - starts[at]);
       for (let k = 0; k < FEATURES; k++) {
         const index = indexes[FEATURES * at + k];
-        if (index < firstFree) continue;
-        squares[index] += slope * slope;
-        const step = rate / Math.sqrt(squares[index]);
-        const moved = weights[index] - step * slope;
-        const shrink = index < model.CONTEXTS ? (step * SPARSITY) / uses[index] : 0;
-        weights[index] = Math.sign(moved) * Math.max(0, Math.abs(moved) - shrink);
+        if (index >= firstFree) descend(index, slope, rate);
       }
+      later += fresh * (feels[at] * leverage[at] * slope - later);
+      if (rarities[at] >= firstFree) descend(rarities[at], later, 2 * rate);
     }
   }
 }
@@ -132,7 +158,7 @@ const stepsOf = (index) => Math.round((weights[index] * model.WEIGHT_UNIT) / mod
 
 for (let pass = 0; pass < 8; pass++) train(0, RATE);
 // The tables are rounded one at a time, and those that are left make up for it.
-for (const end of [model.PAIRS, model.RUNS, model.CONTEXTS]) {
+for (const end of [model.PAIRS, model.RARITIES, model.CONTEXTS]) {
   for (let index = 0; index < end; index++) {
     weights[index] = (stepsOf(index) * model.stepOf(index)) / model.WEIGHT_UNIT;
   }
@@ -141,12 +167,12 @@ for (const end of [model.PAIRS, model.RUNS, model.CONTEXTS]) {
 }
 
 const lists = {
-  BLOCK_COSTS: blocks,
-  SINGLE_GAPS: gaps,
-  WEIGHTS: [...weights.keys()].map((index) => toUnsigned(stepsOf(index))),
+  BLOCK_COSTS: packNumbers(blocks),
+  SINGLE_GAPS: packNumbers(gaps),
+  WEIGHTS: packWeights([...weights.keys()].map(stepsOf)),
 };
 const source = Object.entries(lists).map(
-  ([name, list]) => `export const ${name}: string =\n  ${JSON.stringify(packNumbers(list))};\n`,
+  ([name, packed]) => `export const ${name}: string =\n  ${JSON.stringify(packed)};\n`,
 );
 writeFileSync(
   new URL("../src/estimate/table.ts", import.meta.url),

@@ -4,7 +4,12 @@ import {
   BEFORE_TEXT,
   contextIndex,
   costOf,
+  feelsRarity,
   gramIndex,
+  RARITY_SHIFT,
+  rarityIndex,
+  MAX_RARITY,
+  MIN_RARITY,
   pairIndex,
   runIndex,
   RUNS,
@@ -15,9 +20,10 @@ import {
   stepOf,
   traitsTable,
   transitionTable,
+  WEIGHT_COUNT,
   WEIGHT_UNIT,
 } from "./features.js";
-import { costTable, toSigned, unpackNumbers } from "./table-format.js";
+import { costTable, unpackNumbers, unpackWeights } from "./table-format.js";
 import { BLOCK_COSTS, SINGLE_GAPS, WEIGHTS } from "./table.js";
 
 /** Sums of weights lie within plus and minus this. */
@@ -26,14 +32,16 @@ const MAX_SUM = 1024;
 const PARTS = 1024;
 
 /** `safeCount` raises the odds that a token starts. That adds most where the model is least sure. */
-const SAFE_LOG_ODDS = 0.6;
+const SAFE_LOG_ODDS = 0.4;
 /** It then adds this times the square root of the count, as short text errs the most. */
-const SAFE_DEVIATIONS = 0.8;
+const SAFE_DEVIATIONS = 0.4;
+/** And it allows for words that look common but are not, such as names. */
+const SAFE_FACTOR = 1.09;
 
 function createModel(logOdds: number): (text: string) => number {
   const traitsOf = traitsTable(costTable(unpackNumbers(BLOCK_COSTS), unpackNumbers(SINGLE_GAPS)));
   const transitions = transitionTable();
-  const weights = new Int16Array(unpackNumbers(WEIGHTS).map((n, at) => toSigned(n) * stepOf(at)));
+  const weights = unpackWeights(WEIGHTS, WEIGHT_COUNT).map((steps, at) => steps * stepOf(at));
   const shares = new Uint16Array(2 * MAX_SUM).map((_, sum) =>
     Math.ceil(PARTS / (1 + Math.exp((MAX_SUM - sum) / WEIGHT_UNIT - logOdds))),
   );
@@ -45,6 +53,7 @@ function createModel(logOdds: number): (text: string) => number {
     let code = text.charCodeAt(0);
     let traits = traitsOf[code]!;
     let state = transitions[(START_STATE << 3) | kindOf(traits)]!;
+    let rarity = 0;
     let script = 0;
     let scriptEnd = 0;
     for (let at = 1; at <= text.length; at++) {
@@ -55,7 +64,9 @@ function createModel(logOdds: number): (text: string) => number {
         scriptEnd = at + SCRIPT_REACH;
       } else if (at === scriptEnd) script = 0;
       const run = runIndex(state, nextTraits);
+      rarity += weights[rarityIndex(before, code)]! - (rarity >> RARITY_SHIFT);
       const sum =
+        feelsRarity(traits) * Math.min(Math.max(rarity >> RARITY_SHIFT, MIN_RARITY), MAX_RARITY) +
         weights[gramIndex(before, code, next)]! +
         weights[pairIndex(traitsBefore, traits)]! +
         weights[run]! +
@@ -85,5 +96,5 @@ export function safeCount(text: string): number {
   assertText(text);
   if (text === "") return 0;
   const tokens = (safe ??= createModel(SAFE_LOG_ODDS))(text);
-  return Math.max(1, Math.round(tokens + SAFE_DEVIATIONS * Math.sqrt(tokens)));
+  return Math.max(1, Math.round(SAFE_FACTOR * tokens + SAFE_DEVIATIONS * Math.sqrt(tokens)));
 }

@@ -29,8 +29,15 @@ const MAX_RUN = 12;
 const STATES = 64 * MAX_RUN;
 const GRAM_BITS = 13;
 const WIDE_GRAM_BITS = 11;
+const RARITY_BITS = 11;
 /** How many characters of ASCII are still taken to be in the language of the last other one. */
 export const SCRIPT_REACH = 60;
+
+/** Rarity is a moving average over about two to the power of this many characters. */
+export const RARITY_SHIFT = 6;
+/** Its bounds, so that a pair repeated many times cannot drown the other weights. */
+export const MIN_RARITY = -16;
+export const MAX_RARITY = 48;
 
 /** What stands in for the neighbours that the first and the last character lack. */
 export const BEFORE_TEXT = "\0";
@@ -41,13 +48,14 @@ export const GRAMS = 0;
 const WIDE_GRAMS = GRAMS + (1 << GRAM_BITS);
 export const PAIRS = WIDE_GRAMS + (1 << WIDE_GRAM_BITS);
 export const RUNS = PAIRS + 128 * 128;
-export const CONTEXTS = RUNS + 8 * STATES;
+export const RARITIES = RUNS + 8 * STATES;
+export const CONTEXTS = RARITIES + (1 << RARITY_BITS);
 export const WEIGHT_COUNT = CONTEXTS + 8 * SCRIPTS.length;
 
 /** Weights are in sixteenths, and those before CONTEXTS are stored in coarser steps. */
 export const WEIGHT_UNIT = 16;
 export function stepOf(index: number): number {
-  return index < PAIRS ? 10 : index < CONTEXTS ? 8 : 2;
+  return index < PAIRS ? 10 : index < RARITIES ? 8 : index < CONTEXTS ? 32 : 2;
 }
 
 // A code unit's traits are its kind (3 bits), symbol (7), greatest cost in tokens (3) and script.
@@ -110,6 +118,16 @@ export function gramIndex(before: number, code: number, next: number): number {
   const pair = Math.imul((before << 16) | code, 0x9e3779b1);
   if (code >= 128) return WIDE_GRAMS + (pair >>> (32 - WIDE_GRAM_BITS));
   return GRAMS + (Math.imul(pair ^ next, 0x2c1b3c6d) >>> (32 - GRAM_BITS));
+}
+
+/** Pairs of characters that tell of a language, or a jargon, whose words the vocabulary lacks. */
+export function rarityIndex(before: number, code: number): number {
+  return RARITIES + (Math.imul((before << 16) | code, 0x9e3779b1) >>> (32 - RARITY_BITS));
+}
+
+/** 1 for the letters whose cost depends on the rarity of the text before them, and otherwise 0. */
+export function feelsRarity(traits: number): number {
+  return (((1 << LOWER) | (1 << UPPER) | (1 << WIDE_LETTER)) >> kindOf(traits)) & 1;
 }
 
 export function pairIndex(traitsBefore: number, traits: number): number {

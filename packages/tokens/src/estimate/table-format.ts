@@ -21,9 +21,31 @@ export function unpackNumbers(packed: string): number[] {
   return numbers;
 }
 
-/** 0, -1, 1, -2, … as 0, 1, 2, 3, … */
-export const toUnsigned = (value: number): number => (value << 1) ^ (value >> 31);
-export const toSigned = (value: number): number => (value >> 1) ^ -(value & 1);
+/** Most weights are zero, so each number holds a weight and a run of fewer than this many zeros. */
+const ZERO_RUN = 8;
+
+export function packWeights(weights: readonly number[]): string {
+  const numbers: number[] = [];
+  let zeros = 0;
+  for (const weight of weights) {
+    if (weight === 0 && ++zeros < ZERO_RUN) continue;
+    // 0, -1, 1, -2, … become 0, 1, 2, 3, …
+    numbers.push(((weight << 1) ^ (weight >> 31)) * ZERO_RUN + (zeros % ZERO_RUN));
+    zeros = 0;
+  }
+  return packNumbers(numbers);
+}
+
+export function unpackWeights(packed: string, count: number): Int16Array {
+  const weights = new Int16Array(count);
+  let at = 0;
+  for (const number of unpackNumbers(packed)) {
+    const folded = Math.floor(number / ZERO_RUN);
+    at += number === 0 ? ZERO_RUN - 1 : number % ZERO_RUN;
+    weights[at++] = (folded >> 1) ^ -(folded & 1);
+  }
+  return weights;
+}
 
 /**
  * The tokens that each code unit takes by itself. `blocks` has the usual number for each 64 of
