@@ -5,7 +5,7 @@ import { lines, step } from "../wire.js";
 const Part = z.object({
   type: z.string(),
   text: z.string().optional(),
-  refusal: z.string().optional(),
+  refusal: z.string().nullish(),
   thinking: z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]).optional(),
 });
 

@@ -18,6 +18,11 @@ test.each([
   ["a result sent twice", [...round, result(ID)], "400 orphan-result"],
   ["an empty list of calls", [go, calling(), go], "400 empty-calls"],
   ["a message with no content", [go, assistant(null), go], "400 empty-message"],
+  [
+    "a null refusal in a text part",
+    [go, assistant([{ type: "text", text: "Hi", refusal: null }]), go],
+    "accepted",
+  ],
   ["an unknown role", [{ role: "robot", content: "Hi" }], "400 malformed"],
   ["no messages", [], "400 malformed"],
 ])("%s", async (_, messages, expected) => {

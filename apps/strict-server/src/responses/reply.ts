@@ -12,7 +12,7 @@ interface Output {
   events: Event[];
 }
 
-function reasoningOutput(key: string, text: string, encrypted: boolean): Output {
+function reasoningOutput(key: string, text: string): Output {
   const part = { type: "summary_text", text };
   const events = [
     { type: "reasoning_summary_part.added", part: { ...part, text: "" } },
@@ -20,7 +20,7 @@ function reasoningOutput(key: string, text: string, encrypted: boolean): Output 
     { type: "reasoning_summary_text.done", text },
     { type: "reasoning_summary_part.done", part },
   ];
-  const content = encrypted ? encrypt(key) : undefined;
+  const content = encrypt(key);
   return {
     item: {
       id: `rs_${key}`,
@@ -29,7 +29,7 @@ function reasoningOutput(key: string, text: string, encrypted: boolean): Output 
       encrypted_content: content,
     },
     // Partial, as it may be at OpenAI: a client must wait for the finished item.
-    added: { summary: [], encrypted_content: content?.slice(0, 20) },
+    added: { summary: [], encrypted_content: content.slice(0, 20) },
     events: text ? events.map((event) => ({ ...event, summary_index: 0 })) : [],
   };
 }
@@ -68,22 +68,21 @@ function callOutput(suffix: string, call: Answer["calls"][number]): Output {
   };
 }
 
-function outputsOf({ text, reasoning, calls, stop }: Answer, body: Body): Output[] {
+function outputsOf({ text, reasoning, calls, stop }: Answer): Output[] {
   const key = newKey();
   const reasoned = reasoning !== undefined;
   const outputs: Output[] = [];
   const suffix = (): string => idSuffix(key, outputs.length, reasoned);
   if (text || stop === "end") outputs.push(messageOutput(suffix(), text, stop === "refusal"));
   for (const call of calls) outputs.push(callOutput(suffix(), call));
-  const encrypted = !!body.include?.includes("reasoning.encrypted_content");
-  return reasoned ? [reasoningOutput(key, reasoning, encrypted), ...outputs] : outputs;
+  return reasoned ? [reasoningOutput(key, reasoning), ...outputs] : outputs;
 }
 
 export function render(
   answer: Answer,
   body: Body,
 ): Rendered & { id: string; output: Output["item"][] } {
-  const outputs = outputsOf(answer, body);
+  const outputs = outputsOf(answer);
   const output = outputs.map(({ item }) => item);
   const cut = answer.stop === "length" || answer.stop === "window";
   const last = output.at(-1);

@@ -5,7 +5,7 @@ import { lines, step } from "../wire.js";
 const Part = z.object({
   type: z.string(),
   text: z.string().optional(),
-  refusal: z.string().optional(),
+  refusal: z.string().nullish(),
 });
 const Content = z.union([z.string(), z.array(Part)]);
 
@@ -41,7 +41,6 @@ export const Body = z.object({
   tools: z.array(Tool).nullish(),
   max_output_tokens: z.int().positive().nullish(),
   store: z.boolean().nullish(),
-  include: z.array(z.string()).nullish(),
   truncation: z.enum(["auto", "disabled"]).nullish(),
   previous_response_id: z.string().nullish(),
 });

@@ -3,7 +3,7 @@ import { serve, user } from "../test-support/client.js";
 
 const API = "openai-responses";
 const go = user("Go");
-const stateless = { store: false, include: ["reasoning.encrypted_content"] };
+const stateless = { store: false };
 const reply = () => ({ reasoning: "Hmm.", text: "Looking.", calls: [{ name: "f" }] });
 const resultOf = ({ call_id }) => ({ type: "function_call_output", call_id, output: "ok" });
 const without = (item, field) => ({ ...item, [field]: undefined });
