@@ -1,0 +1,1 @@
+export { fromAiSdk, type AiSdkModel, type AiSdkOptions } from "./bridge/from-ai-sdk.js";

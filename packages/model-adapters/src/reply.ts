@@ -1,0 +1,116 @@
+import type { Message, ToolCallPart } from "@windrow/messages";
+import { ModelError } from "./errors/model-error.js";
+import { isRecord, parseJson } from "./json.js";
+import type { ModelRequest, Reply, StopReason } from "./model.js";
+import type { Settings } from "./settings.js";
+import { requestFloor } from "./token-floor.js";
+
+/** A reply as the provider gave it, with the provider's own word for why it stopped. */
+export interface RawReply extends Omit<Reply, "stopReason"> {
+  finishReason: string;
+}
+
+const STOP_REASONS = new Map<string, StopReason>([
+  ...named("stop", "stop end_turn stop_sequence eos eos_token completed"),
+  ...named("stop", "tool_calls tool_use tool-calls function_call"), // The calls themselves decide.
+  ...named("length", "length max_tokens max_output_tokens"),
+  ...named("refusal", "refusal content_filter content-filter sensitive safety"),
+]);
+const WINDOW_FILLED = ["model_context_window_exceeded", "model_length"];
+const SERVER_FAILED = ["error", "network_error", "insufficient_system_resource", "abort"];
+
+function named(reason: StopReason, words: string): [string, StopReason][] {
+  return words.split(" ").map((word) => [word, reason]);
+}
+
+/** The calls that the caller must answer. */
+export function callsOf(message: Message): ToolCallPart[] {
+  return message.parts.filter(
+    (part): part is ToolCallPart => part.type === "tool-call" && !part.providerExecuted,
+  );
+}
+
+export function textOf(message: Message): string {
+  return message.parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+}
+
+/** Gives a reply its common meaning, and throws if it is a failure that came with a 200. */
+export function judgeReply(raw: RawReply, request: ModelRequest, settings: Settings): Reply {
+  const { finishReason, ...content } = raw;
+  const calls = callsOf(raw.message);
+  const isFilled = WINDOW_FILLED.includes(finishReason);
+  const stated = isFilled ? "length" : (STOP_REASONS.get(finishReason.toLowerCase()) ?? "other");
+  const stopReason = stated === "stop" && calls.length > 0 ? "tool_calls" : stated;
+  const reply = { ...content, message: fitToResend(raw.message), stopReason };
+  const { id } = settings;
+
+  if (isFilled || ranOutOfWindow(reply, request, settings)) {
+    const used = reply.usage && reply.usage.inputTokens + reply.usage.outputTokens;
+    throw new ModelError(`The context window of ${id} filled before its reply was complete`, {
+      kind: "context_overflow",
+      ...(used && { limit: used }),
+      reply,
+    });
+  }
+  if (SERVER_FAILED.includes(finishReason)) {
+    throw new ModelError(`${id} broke off its reply: ${finishReason}`, { kind: "server", reply });
+  }
+  if (settings.detectTruncation) checkNothingWasCut(reply, request, id);
+  const isCutOff = stopReason === "length" || stopReason === "refusal";
+  if (!isCutOff && calls.some((call) => !isRecord(parseJson(call.input)))) {
+    throw new ModelError(`${id} called a tool with input that is not a JSON object`, {
+      kind: "invalid_response",
+      reply,
+    });
+  }
+  return reply;
+}
+
+/** Providers refuse a turn that is empty, or ends in reasoning. One with no parts is never sent. */
+function fitToResend(message: Message): Message {
+  const end = message.parts.findLastIndex((part) =>
+    part.type === "text" ? part.text.trim() : part.type !== "reasoning",
+  );
+  if (end < 0) return { role: "assistant", parts: [] };
+  return end === message.parts.length - 1
+    ? message
+    : { ...message, parts: message.parts.slice(0, end + 1) };
+}
+
+/** llama.cpp and others say `length` for a full window too. Then the reply is shorter than allowed. */
+function ranOutOfWindow(
+  { stopReason, usage }: Reply,
+  request: ModelRequest,
+  model: Settings,
+): boolean {
+  if (stopReason !== "length" || !usage?.inputTokens) return false;
+  const { inputTokens, outputTokens } = usage;
+  if (outputTokens >= (request.maxOutputTokens ?? model.maxOutputTokens)) return false;
+  return outputTokens === 0 || inputTokens + outputTokens >= model.contextWindow * 0.99;
+}
+
+/** Margins under a floor that is already low, because a false alarm throws a good reply away. */
+const TRUNCATED_SHARE = 0.75;
+const MIN_MISSING_TOKENS = 256;
+/** A smaller count is what was left after whole messages were dropped, not the window. */
+const SMALLEST_WINDOW = 512;
+
+/** Ollama drops the start of a prompt that is too long, and answers as if nothing had happened. */
+function checkNothingWasCut(reply: Reply, request: ModelRequest, id: string): void {
+  const read = reply.usage?.inputTokens;
+  if (!read) return;
+  const sent = requestFloor(request);
+  if (read >= sent * TRUNCATED_SHARE || sent - read < MIN_MISSING_TOKENS) return;
+  throw new ModelError(
+    `The server cut the prompt: ${id} read ${read} tokens of at least ${sent}. ` +
+      "Give the server a larger context, or state its real one as contextWindow",
+    { kind: "context_overflow", ...(read >= SMALLEST_WINDOW && { limit: read }), reply },
+  );
+}
+
+/** Nine letters and digits, which every provider accepts. */
+export function newCallId(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(9)), (byte) =>
+    (byte % 36).toString(36),
+  ).join("");
+}
