@@ -1,0 +1,123 @@
+import type { Frontmatter, Report } from "../types.js";
+import type { Entry } from "./entries.js";
+import { asBoolean, asList, isBalanced } from "./values.js";
+import { isMap } from "./yaml.js";
+
+type ToolLists = Pick<Frontmatter, "allowedTools" | "disallowedTools" | "noTools">;
+
+// A name, then perhaps a pattern. `*name` is left out: it is a YAML alias that did not resolve.
+const RULE = /^(?!\*[a-z])[\p{L}\p{N}_*@#][\p{L}\p{N}_*@#.:/ +-]*(?<!:)(\(.*\))?$/isu;
+const isRule = (rule: string): boolean => RULE.test(rule) && isBalanced(rule);
+
+/** Reads every key that bears on tools. Whatever cannot be read takes rights away. */
+export function readToolLists(
+  keys: { allow: Entry[]; deny: Entry[]; permission: Entry[] },
+  report: Report,
+): ToolLists {
+  const denied: string[] = [];
+  let allowed: string[] | undefined;
+  const unreadable = ({ key, line }: Entry, what: string, outcome: string): void =>
+    report("error", "unreadable_restriction", line, `cannot read ${what} "${key}", so ${outcome}`);
+  const narrow = (rules: string[], line: number): void => {
+    const earlier = allowed && new Set(allowed);
+    allowed = rules.filter((rule) => earlier?.has(rule) ?? true);
+    if (earlier) report("warning", "duplicate_key", line, "two tool lists: a tool must be in both");
+  };
+
+  for (const entry of keys.allow) {
+    const { value, key, line } = entry;
+    let rules: string[] | undefined;
+    if (isMap(value)) {
+      const { on, off } = readSwitches(value, (name) =>
+        unreadable(entry, `"${name}" in`, "that tool is denied"),
+      );
+      denied.push(...off.filter((name) => name !== "*"));
+      // A map of nothing but `false` switches those tools off and says nothing of the others.
+      if (on.length === 0 && off.length > 0 && !off.includes("*")) continue;
+      rules = on;
+    } else {
+      const items = readRules(entry);
+      rules = items?.filter(isRule) ?? [];
+      if (!items) unreadable(entry, "the list", "no tool is allowed");
+      else if (rules.length < items.length) unreadable(entry, "a rule in", "it allows nothing");
+      else if (value === null) {
+        report("warning", "empty_tools", line, `"${key}" is empty, which means no tools`);
+      }
+    }
+    narrow(rules, line);
+  }
+  for (const { value, line } of keys.permission) {
+    const onlyThese = exceptionsIn(value);
+    if (onlyThese) narrow(onlyThese, line);
+  }
+
+  const denials = [
+    ...keys.deny.map((entry) => ({ entry, rules: readRules(entry) })),
+    ...keys.permission.map((entry) => ({ entry, rules: readPermission(entry) })),
+  ];
+  for (const { entry, rules } of denials) {
+    for (const rule of rules ?? []) if (isRule(rule)) denied.push(rule);
+    if (rules?.every(isRule)) continue;
+    unreadable(entry, "all of", "every tool is denied");
+    denied.push("*");
+    allowed = [];
+  }
+  return {
+    allowedTools: allowed ?? [],
+    disallowedTools: [...new Set(denied)],
+    ...(allowed?.length === 0 && { noTools: true }),
+  };
+}
+
+function readRules(entry: Entry): string[] | undefined {
+  const items = asList(entry, /[\s,;]/);
+  // `read: true` is a broken map, whose words must not be taken for tools.
+  if (!items || items.some((item) => item.endsWith(":"))) return undefined;
+  const rules: string[] = [];
+  for (const item of items) {
+    // `Bash (git:*)` is one rule, not all of Bash.
+    rules.push(item.startsWith("(") ? (rules.pop() ?? "") + item : item);
+  }
+  return rules;
+}
+
+function readSwitches(
+  map: Record<string, unknown>,
+  onUnreadable: (name: string) => void,
+): { on: string[]; off: string[] } {
+  const on: string[] = [];
+  const off: string[] = [];
+  for (const [name, value] of Object.entries(map)) {
+    const state = asBoolean(value);
+    if (state === undefined) onUnreadable(name);
+    (state ? on : off).push(name);
+  }
+  return { on, off };
+}
+
+const permits = (action: unknown): boolean =>
+  action === true || (typeof action === "string" && /^(allow|ask|read|write)$/i.test(action));
+
+/** The denials in opencode's `permission`: an action, or one per tool, or one per pattern. */
+function readPermission({ value, recovered }: Entry): string[] | undefined {
+  if (recovered) return undefined;
+  // Other products keep lists and free text under the same key.
+  if (!isMap(value)) return value === "deny" ? ["*"] : [];
+  return Object.entries(value).flatMap(([tool, action]) => {
+    if (Array.isArray(action)) return tool === "deny" ? action.map(String) : [];
+    if (tool === "*" && exceptionsIn(value)) return [];
+    const patterns = isMap(action) ? action : { "*": action };
+    const exceptions = exceptionsIn(patterns)?.map((pattern) => `!${pattern}`);
+    return Object.keys(patterns)
+      .filter((pattern) => !permits(patterns[pattern]))
+      .map((pattern) => (pattern === "*" ? exceptions?.join(", ") : pattern))
+      .map((pattern) => (pattern ? `${tool}(${pattern})` : tool));
+  });
+}
+
+/** In a map that denies `*`, the keys that it lets through all the same, if any. */
+function exceptionsIn(map: unknown): string[] | undefined {
+  if (!isMap(map) || !("*" in map) || permits(map["*"]) || isMap(map["*"])) return undefined;
+  const keys = Object.keys(map).filter((key) => permits(map[key]) || isMap(map[key]));
+  return keys.length > 0 ? keys : undefined;
+}

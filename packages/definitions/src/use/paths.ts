@@ -1,0 +1,42 @@
+import picomatch from "picomatch/posix.js";
+
+/** With forward slashes, no `.` or `..` that can be resolved, and relative to `root` if inside it. */
+export function normalizePath(path: string, root?: string): string {
+  const slashed = path.replaceAll("\\", "/");
+  const full = root && !isAbsolute(slashed) ? `${root.replaceAll("\\", "/")}/${slashed}` : slashed;
+  const parts: string[] = [];
+  for (const part of full.split("/")) {
+    if (part === ".." && parts.length > 0 && parts.at(-1) !== "..") parts.pop();
+    else if (part !== "" && part !== ".") parts.push(part);
+  }
+  const normal = (full.startsWith("/") ? "/" : "") + parts.join("/");
+  const prefix = root && `${normalizePath(root)}/`;
+  return prefix && normal.startsWith(prefix) ? normal.slice(prefix.length) : normal;
+}
+
+export const isAbsolute = (path: string): boolean => /^([/~]|[a-z]:\/)/i.test(path);
+
+/** As in .gitignore: a glob with no slash matches at any depth, and a folder covers its contents. */
+export function matchesGlob(glob: string, path: string, nocase = false): boolean {
+  const trimmed = glob.replace(/\/(\*\*)?$/, (end) => (end === "/" ? "" : end));
+  const anchored = trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`;
+  if (!trimmed || !anchored) return false;
+  // Parentheses are folder names, as in `app/(auth)/`, except in `@(a|b)` and `!(a)`.
+  const literal = /[@!?+]\(/.test(anchored) ? anchored : anchored.replace(/(?<!\\)[()|]/g, "\\$&");
+  const globs = literal.endsWith("*") ? [literal] : [literal, `${literal}/**`];
+  return picomatch(globs, { dot: true, nonegate: true, nocase })(path.replace(/^\//, ""));
+}
+
+/** Whether a definition's `paths` cover a file. No paths cover every file; `!glob` excludes. */
+export function matchesPaths(
+  paths: readonly string[] | undefined,
+  file: string,
+  { root }: { root?: string | undefined } = {},
+): boolean {
+  const path = normalizePath(file, root);
+  const included = paths?.filter((glob) => !glob.startsWith("!")) ?? [];
+  return (
+    (included.length === 0 || included.some((glob) => matchesGlob(glob, path))) &&
+    !paths?.some((glob) => glob.startsWith("!") && matchesGlob(glob.slice(1), path))
+  );
+}

@@ -1,0 +1,158 @@
+import { splitOutsideGroups } from "../parse/loose.js";
+import { valueOf } from "../render/arguments.js";
+import type { Definition, Values } from "../types.js";
+import { matchesCommand, mayRun, simpleCommands } from "./commands.js";
+import { isAbsolute, matchesGlob, normalizePath } from "./paths.js";
+import { type Subjects, subjectsOf } from "./subjects.js";
+import { canonicalName, matchesBareName, matchesName } from "./tool-names.js";
+
+export interface ToolCall {
+  name: string;
+  /** The parsed input, of any shape. */
+  input?: unknown;
+  /** Other names that files may use for this tool, such as `Bash` for a tool named `run`. */
+  aliases?: readonly string[] | undefined;
+}
+
+export interface ToolCheckOptions {
+  /** Makes `allowedTools` a limit for an inline skill or command too. */
+  limitInline?: boolean | undefined;
+  /** The folder that relative paths start from. Without it, no relative rule allows an absolute path. */
+  root?: string | undefined;
+  /** Values for `${NAME}` in a rule. */
+  vars?: Values | undefined;
+}
+
+export interface ToolVerdict {
+  /** False where the definition forbids the call. True grants nothing: it is only no objection. */
+  allowed: boolean;
+  /** Whether `allowedTools` covers the call, for an approval hook to weigh. */
+  expected: boolean;
+  /** One sentence, fit to show to the model. */
+  reason: string;
+}
+
+interface Rule {
+  text: string;
+  name: string;
+  /** Undefined where the rule covers every call of the tool. */
+  patterns: string[] | undefined;
+}
+
+/** Checks a call against a definition's tool lists. A deny always wins. */
+export function checkToolCall(
+  { frontmatter, kind, dialect }: Pick<Definition, "frontmatter" | "kind" | "dialect">,
+  call: ToolCall,
+  { limitInline = false, root, vars }: ToolCheckOptions = {},
+): ToolVerdict {
+  const { allowedTools = [], disallowedTools = [], noTools, executionMode } = frontmatter;
+  const names = [call.name, ...(call.aliases ?? [])];
+  const canonical = names.map(canonicalName);
+  const subjects = subjectsOf(call.input, canonical);
+  const isNamed = (rule: Rule): boolean => names.some((name) => matchesName(rule.name, name));
+  // opencode's `edit`, and Claude Code's `Edit(path)`, speak of every tool that changes a file.
+  const isEdit = (rule: Rule): boolean =>
+    (dialect === "opencode" || rule.patterns !== undefined) &&
+    canonicalName(rule.name) === "edit" &&
+    canonical.some((name) => /^(write|(apply)?patch|notebookedit)$/.test(name));
+
+  const denial = disallowedTools
+    .map((text) => parseRule(text, vars))
+    .filter((rule) => isNamed(rule) || isEdit(rule) || matchesBareName(rule.name, call.name))
+    .find((rule) => denies(rule, subjects, root));
+  if (denial) {
+    const reason = `This call of ${call.name} is denied by the rule ${denial.text}.`;
+    return { allowed: false, expected: false, reason };
+  }
+
+  const rules = noTools ? [] : allowedTools.map((text) => parseRule(text, vars)).filter(isNamed);
+  if (covers(rules, subjects, root)) {
+    return { allowed: true, expected: true, reason: "The allowed tools cover this call." };
+  }
+  const isLimit = limitInline || kind === "agent" || executionMode === "fork";
+  if (!isLimit || (!noTools && allowedTools.length === 0)) {
+    return { allowed: true, expected: false, reason: "No rule limits this call." };
+  }
+  const reason = noTools
+    ? "No tools are allowed here."
+    : `This call of ${call.name} is not covered by the allowed tools: ${allowedTools.join(", ")}.`;
+  return { allowed: false, expected: false, reason };
+}
+
+function parseRule(text: string, vars: Values | undefined): Rule {
+  const open = text.indexOf("(");
+  if (open < 0) return { text, name: text.trim(), patterns: undefined };
+  const inner = text
+    .slice(open + 1)
+    .replace(/\)\s*$/, "")
+    .trim();
+  const patterns = splitPatterns(inner).map((part) =>
+    part.replace(/\$\{(\w+)\}/g, (token, name: string) => valueOf(vars, name) ?? token),
+  );
+  const coversAll = inner === "" || patterns.includes("*");
+  return { text, name: text.slice(0, open).trim(), patterns: coversAll ? undefined : patterns };
+}
+
+/** `git add:*, git commit:*` is two patterns, but `cut -d, -f1:*` is one. */
+function splitPatterns(inner: string): string[] {
+  if (inner.startsWith("!")) return inner.split(/, *(?=!)/);
+  const hasOwnComma = /(?<!\*),(?! +[^ -])/.test(inner.replace(/\{[^{}]*\}/g, ""));
+  return hasOwnComma ? [inner] : splitOutsideGroups(inner, /,/);
+}
+
+function denies(rule: Rule, subjects: Subjects, root?: string): boolean {
+  const { patterns } = rule;
+  const { type, values } = subjects;
+  // With nothing to hold the pattern against, there is no telling that it does not apply.
+  if (!patterns || values.length === 0) return true;
+  if (patterns[0]?.startsWith("!")) {
+    const exceptions = patterns.map((pattern) => pattern.slice(1));
+    return !covers([{ ...rule, patterns: exceptions }], subjects, root);
+  }
+  return patterns.some((pattern) =>
+    values.some((value) => {
+      if (pattern.startsWith("domain:")) return inDomain(pattern, value) ?? true;
+      if (type === "command") return mayRun(pattern, value);
+      // Wherever the rule is anchored, and in any letter case, as some file systems have it.
+      const anywhere = `**/${pattern.replace(/^(~|\.)?\/+/, "")}`;
+      const path = normalizePath(root && !isAbsolute(value) ? `${root}/${value}` : value);
+      return matchesGlob(anywhere, path.replace(/^(\.\.\/)+/, ""), true);
+    }),
+  );
+}
+
+function covers(rules: Rule[], { type, values }: Subjects, root?: string): boolean {
+  if (rules.some((rule) => !rule.patterns)) return true;
+  const patterns = rules.flatMap((rule) => rule.patterns ?? []);
+  const coversOne = (value: string): boolean => {
+    if (patterns.some((pattern) => pattern.startsWith("domain:") && inDomain(pattern, value))) {
+      return true;
+    }
+    if (type === "path") return patterns.some((pattern) => coversPath(pattern, value, root));
+    if (patterns.some((pattern) => pattern === value && !pattern.includes("*"))) return true;
+    const commands = simpleCommands(value) ?? [];
+    return (
+      commands.length > 0 &&
+      commands.every((command) => patterns.some((pattern) => matchesCommand(pattern, command)))
+    );
+  };
+  return values.length > 0 && values.every(coversOne);
+}
+
+/** As in Claude Code, `/src` starts at the root and `//etc` is absolute. */
+function coversPath(pattern: string, value: string, root?: string): boolean {
+  const path = normalizePath(value, root);
+  if (path.split("/", 1)[0] === "..") return false;
+  const isAbsoluteRule = /^(\/\/|~|[a-z]:)/i.test(pattern);
+  if (!isAbsoluteRule) return !isAbsolute(path) && matchesGlob(pattern, path);
+  const full = root && !isAbsolute(path) ? normalizePath(`${root}/${path}`) : path;
+  return isAbsolute(full) && matchesGlob(pattern.replace(/^\/\//, "/"), full);
+}
+
+/** Whether the URL's host is the domain or lies under it. Undefined where it is no URL. */
+function inDomain(pattern: string, url: string): boolean | undefined {
+  const host = URL.canParse(url) ? new URL(url).hostname.replace(/\.$/, "") : "";
+  const domain = pattern.slice("domain:".length).trim().toLowerCase();
+  if (!host) return undefined;
+  return domain === "*" || host === domain || host.endsWith(`.${domain.replace(/^\*\./, "")}`);
+}

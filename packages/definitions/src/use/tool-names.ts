@@ -1,0 +1,48 @@
+import { matchesWildcard } from "./commands.js";
+
+/** Names that the products give to the same tool. The first of each row stands for the rest. */
+const SYNONYMS = [
+  ["bash", "shell", "runshellcommand", "runcommand", "runcommands", "runinterminal", "execute"],
+  ["read", "readfile"],
+  ["write", "writefile", "createfile"],
+  ["edit", "editfile", "editfiles", "multiedit", "replace"],
+  ["ls", "list", "listdir", "listdirectory", "listfiles"],
+  ["grep", "search", "grepsearch", "searchfilecontent", "textsearch"],
+  ["glob", "filesearch"],
+  ["webfetch", "fetch"],
+  ["websearch", "googlewebsearch"],
+  ["task", "agent"],
+];
+const CANONICAL = new Map(SYNONYMS.flatMap((row) => row.map((name) => [name, row[0]] as const)));
+
+/** Copilot writes its own tools with their set, as in `edit/editFiles`. */
+const COPILOT_SET = /^(edit|read|search|execute|web|runcommands)\/(?=[^*]+$)/;
+
+/** `mcp__github__create_issue` is `github/create_issue`. */
+function qualified(name: string): string {
+  return name.toLowerCase().replace(/^mcp__(.+?)(__|$)/, "$1/");
+}
+
+export function canonicalName(name: string): string {
+  const full = /^mcp__/i.test(name) ? qualified(name) : name.toLowerCase().replace(COPILOT_SET, "");
+  if (full.includes("/")) return full;
+  const squashed = full.replace(/[-_ ]/g, "");
+  return CANONICAL.get(squashed) ?? squashed;
+}
+
+export function matchesName(rule: string, tool: string): boolean {
+  if (rule.includes("*")) {
+    return [rule.toLowerCase(), qualified(rule)].some((pattern) =>
+      [tool.toLowerCase(), qualified(tool)].some((name) => matchesWildcard(pattern, name)),
+    );
+  }
+  const wanted = canonicalName(rule);
+  // `mcp__github` names a whole server.
+  return wanted.endsWith("/") ? qualified(tool).startsWith(wanted) : wanted === canonicalName(tool);
+}
+
+/** A runtime may offer an MCP tool under its bare name, which a deny rule must still reach. */
+export function matchesBareName(rule: string, tool: string): boolean {
+  const [, bare] = qualified(rule).split("/");
+  return bare === tool.toLowerCase();
+}
