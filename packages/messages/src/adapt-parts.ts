@@ -1,7 +1,15 @@
 import { fromJson, inputObject, isBlank, isFields } from "./fields.js";
 import type { ResultPlacement } from "./format.js";
 import { withExactType } from "./media.js";
-import type { MediaPart, Message, Part, Role, ToolCallPart, ToolResultPart } from "./message.js";
+import type {
+  MediaPart,
+  Message,
+  Part,
+  Role,
+  TextPart,
+  ToolCallPart,
+  ToolResultPart,
+} from "./message.js";
 import { isOwnPart } from "./native.js";
 import { notice } from "./notices.js";
 import { isAnswer } from "./pairing.js";
@@ -15,7 +23,7 @@ export interface Dialect {
   mediaInResults: boolean;
   /** Calls need no id, and a tool's name may hold more than letters, digits, `_` and `-`. */
   idsOptional?: boolean;
-  /** Asked of media, reasoning, approvals and provider-run calls that came from elsewhere. */
+  /** Asked of media, reasoning and approvals that came from elsewhere. */
   accepts(part: Part, role: Role): boolean;
   /** Fits a result to its call, where the API has several kinds of each. */
   answer?(result: ToolResultPart, call: ToolCallPart): ToolResultPart;
@@ -44,7 +52,7 @@ export function adaptParts(message: Message, dialect: Dialect, isLeading: boolea
     if (part.type === "tool" && !isOwnPart(part, dialect.name)) {
       const { name, input, output, isError = false } = part;
       add("assistant", adaptCall({ type: "tool-call", id: "", name, input }, dialect));
-      results.push({ type: "tool-result", id: "", name, output, ...(isError && { isError }) });
+      results.push(adaptResult({ type: "tool-result", id: "", name, output, isError }, dialect));
     } else if (part.type === "tool-call") {
       add("assistant", adaptCall(part, dialect));
     } else if (part.type === "tool-result") {
@@ -59,6 +67,11 @@ export function adaptParts(message: Message, dialect: Dialect, isLeading: boolea
     }
   }
   endRound();
+  const hasOpaque = message.parts.some(({ type }) => type === "opaque");
+  if (message.role === "user" && hasOpaque && messages.at(-1)?.role !== "user") {
+    // The assistant went on to answer this turn, so the turn must not vanish.
+    add("user", notice("content that only another API takes was left out"));
+  }
   if (isDemoted && messages[0]?.role === "user")
     messages[0].parts.unshift(notice("system message"));
   return messages;
@@ -70,7 +83,7 @@ function adaptContent(part: Part, role: Role, dialect: Dialect): Part | undefine
   if (part.type === "text") return isBlank(part.text) ? undefined : part;
   if (part.type === "media") return adaptMedia(part, role, dialect) ?? leftOut(part);
   if (part.type === "reasoning" && role !== "assistant") return undefined;
-  return part.type !== "opaque" && dialect.accepts(part, role) ? part : undefined;
+  return part.type !== "opaque" && dialect.accepts(part, role) ? { ...part } : undefined;
 }
 
 function adaptMedia(part: MediaPart, role: Role, dialect: Dialect): MediaPart | undefined {
@@ -79,7 +92,7 @@ function adaptMedia(part: MediaPart, role: Role, dialect: Dialect): MediaPart | 
   return isAtHand && role !== "system" && dialect.accepts(media, role) ? media : undefined;
 }
 
-function leftOut({ mediaType }: MediaPart): ReturnType<typeof notice> {
+function leftOut({ mediaType }: MediaPart): TextPart {
   return notice(`an attachment (${mediaType.replace(/[^\w/*.+-].*/s, "")}) was left out`);
 }
 

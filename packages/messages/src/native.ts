@@ -1,5 +1,5 @@
 import { fail, type Fields } from "./fields.js";
-import type { Native, OpaquePart, Part } from "./message.js";
+import type { Message, Native, OpaquePart, Part } from "./message.js";
 
 /** The fields of `wire` that were not `taken`. A null is never taken, so it is written back. */
 export function leftover(wire: Fields, ...taken: string[]): Fields | undefined {
@@ -50,6 +50,11 @@ export function notebook<Hints>(format: string): Notebook<Hints> {
       return { type: "opaque", format, value, ...(typeof callId === "string" && { callId }) };
     },
   };
+}
+
+/** Whether `format` read this message, and so writes it back as one message, as it stands. */
+export function isOwn(message: Message | undefined, format: string): boolean {
+  return message?.native?.[format] !== undefined;
 }
 
 /** Whether `format` read this part, and so can write it as it was. */

@@ -2,6 +2,7 @@ import { textOf } from "./content.js";
 import { isBlank, type Fields } from "./fields.js";
 import type { Format } from "./format.js";
 import type { Message, Part } from "./message.js";
+import { isOwn } from "./native.js";
 import { openingTurn } from "./notices.js";
 
 type Writer = Pick<Format<unknown>, "name" | "write">;
@@ -64,7 +65,7 @@ function disownSystem(message: Message): Message {
  */
 function openWithUser(format: Writer, turns: Message[]): unknown[] {
   const written = format.write(turns) as Fields[];
-  const isOwn = format.name === "anthropic" && turns[0]?.native?.anthropic !== undefined;
+  const isLeft = format.name === "anthropic" && isOwn(turns[0], format.name);
   const opensWithModel = written[0]?.role === "assistant" || written[0]?.role === "model";
-  return opensWithModel && !isOwn ? [...format.write([openingTurn()]), ...written] : written;
+  return opensWithModel && !isLeft ? [...format.write([openingTurn()]), ...written] : written;
 }

@@ -68,11 +68,9 @@ export function writeMedia(part: MediaPart, inResult: boolean): Fields {
   }
   const name = filename !== undefined && { filename };
   if (!inResult) return { type: "file", data: data ?? url, mediaType, ...name };
-  // These spellings work in versions 6 and 7 alike, and are plain JSON.
-  const kind = isImage(part) ? "image" : "file";
-  return data === undefined
-    ? { type: `${kind}-url`, url }
-    : { type: `${kind}-data`, data, mediaType, ...(kind === "file" && name) };
+  if (data !== undefined) return { type: "file", data: { type: "data", data }, mediaType, ...name };
+  // The newer spelling of a link needs a URL object, which would not survive as JSON.
+  return { type: isImage(part) ? "image-url" : "file-url", url };
 }
 
 /** The same bytes are read again before every step. */

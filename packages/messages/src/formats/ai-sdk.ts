@@ -226,7 +226,7 @@ export const aiSdk = /* @__PURE__ */ defineFormat<AiSdkMessage, AiSdkWritten>({
     if (part.type === "reasoning") {
       return part.signature ? part.issuer === "anthropic" : !part.issuer && !isBlank(part.text);
     }
-    // Another API's approvals and provider-run calls mean nothing here.
+    // Another API's approvals mean nothing here.
     return part.type === "approval" && !part.native && (part.approved ?? part.callId) !== undefined;
   },
   check: (pairing) => pairing,

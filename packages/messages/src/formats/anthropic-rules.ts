@@ -25,6 +25,10 @@ function hasBlankText(message: Fields): boolean {
   return typeof content === "string" ? isBlank(content) : blocksOf(message).some(isBlankBlock);
 }
 
+function setsConfig(message: Fields = {}): boolean {
+  return message.output_config != null;
+}
+
 function marksIn(message: Fields): number {
   return blocksOf(message).filter((block) => block.cache_control != null).length;
 }
@@ -43,7 +47,7 @@ export function checkAnthropic(
   const tooMany = `A request takes at most ${MAX_CACHE_MARKS} cache_control marks.`;
   return [
     ...pairing,
-    ...emptyMessages(messages, ({ parts }) => parts.length === 0),
+    ...emptyMessages(messages, (m, at) => m.parts.length === 0 && !setsConfig(wire[at])),
     ...flag(wire, "blank-text", "A text is empty or only white space.", hasBlankText),
     ...flag(wire, "too-many-cache-marks", tooMany, (message) => {
       const marks = excess > 0 ? marksIn(message) : 0;

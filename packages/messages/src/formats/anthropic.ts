@@ -24,9 +24,11 @@ function read(wire: Fields): Message {
   const role = oneOf(wire.role, "role", ROLES);
   if (wire.tool_calls != null) fail("tool_calls", "belongs to another API");
   const readPart = role === "assistant" ? readAssistantBlock : readUserBlock;
+  // A system message may do no more than change the settings.
+  const noContent = role === "system" && wire.content == null;
   return note(
-    { role, parts: readContent(wire.content, "content", readPart) },
-    { rest: leftover(wire, "role", "content"), list: Array.isArray(wire.content) },
+    { role, parts: noContent ? [] : readContent(wire.content, "content", readPart) },
+    { rest: leftover(wire, "role", "content"), list: Array.isArray(wire.content), noContent },
   );
 }
 
@@ -97,9 +99,10 @@ function readBlock(block: Fields): ContentPart {
 
 function write(message: Message): unknown[] {
   const { role, parts } = message;
-  const { rest, list } = notesOf(message);
+  const { rest, list, noContent } = notesOf(message);
+  if (noContent && parts.length === 0) return [{ role, ...rest }];
   const content = (list ? undefined : loneText(parts, NAME)) ?? writeBlocks(parts, writeBlock);
-  return [{ role: role === "tool" ? "user" : role, content, ...rest }];
+  return [{ role: role === "tool" ? "user" : role, ...rest, content }];
 }
 
 function writeBlock(part: Part): unknown {

@@ -90,7 +90,8 @@ function write(message: Message, isOwn: boolean): unknown[] {
     run = [];
   };
   for (const part of message.parts) {
-    const isBlock = part.type === "opaque" && (notesOf(message).list || isContent(part.value));
+    const isBlock =
+      part.type === "opaque" && (isOwn ? notesOf(message).list : isContent(part.value));
     if (part.type === "text" || part.type === "media" || isBlock) {
       if (notesOf(part).item) endRun();
       run.push(part);

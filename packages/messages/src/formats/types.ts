@@ -55,7 +55,7 @@ type ResponsesContent =
   | { type: "input_image"; image_url: string; detail: "auto" | "low" | "high" }
   | { type: "input_file"; file_data?: string; file_url?: string; filename?: string };
 
-export type AnthropicMessage = Loose<{ role: string; content: unknown }>;
+export type AnthropicMessage = RoleAndContent;
 
 export type AnthropicWritten =
   | { role: "user"; content: string | AnthropicBlock[] }
@@ -99,7 +99,7 @@ export interface GeminiWritten {
   }[];
 }
 
-export type AiSdkMessage = Loose<{ role: string; content: unknown }>;
+export type AiSdkMessage = RoleAndContent;
 
 export type AiSdkWritten =
   | { role: "system"; content: string }
