@@ -39,7 +39,6 @@ function measureCosts() {
 
 const { blocks, gaps } = measureCosts();
 const traitsOf = model.traitsTable(costTable(blocks, gaps));
-const transitions = model.transitionTable();
 
 /** How many tokens start in each code unit. */
 function tokenStarts(text) {
@@ -63,23 +62,22 @@ function toSample(text, weight) {
   const rarities = new Uint16Array(text.length);
   const feels = new Uint8Array(text.length);
   const costs = new Uint8Array(text.length);
-  const padded = model.BEFORE_TEXT + text + model.AFTER_TEXT;
-  let state = transitions[(model.START_STATE << 3) | model.kindOf(traitsOf[text.charCodeAt(0)])];
-  let lastWide = -Infinity;
+  const codeAt = (at) =>
+    at < 0 ? model.BEFORE_TEXT : at < text.length ? text.charCodeAt(at) : model.AFTER_TEXT;
+  let state = model.START_STATE;
   for (let at = 0; at < text.length; at++) {
-    const [before, code, next] = [0, 1, 2].map((offset) => padded.charCodeAt(at + offset));
-    if (code >= 128) lastWide = at;
-    const inReach = at - lastWide < model.SCRIPT_REACH;
-    const script = inReach ? model.scriptOf(traitsOf[text.charCodeAt(lastWide)]) : 0;
-    const run = model.runIndex(state, traitsOf[next]);
-    indexes[FEATURES * at] = model.gramIndex(before, code, next);
-    indexes[FEATURES * at + 1] = model.pairIndex(traitsOf[before], traitsOf[code]);
-    indexes[FEATURES * at + 2] = run;
-    indexes[FEATURES * at + 3] = model.contextIndex(traitsOf[code], script);
+    const [before, code, next] = [at - 1, at, at + 1].map(codeAt);
+    const traits = traitsOf[code];
+    const window = ((before & 255) << 16) | ((code & 255) << 8) | (next & 255);
+    state = model.nextState(state, model.kindOf(traits));
+    indexes[FEATURES * at] =
+      code < 128 ? model.gramIndex(window) : model.wideGramIndex(before, code);
+    indexes[FEATURES * at + 1] = model.pairIndex(traitsOf[before], traits);
+    indexes[FEATURES * at + 2] = model.runIndex(state, model.kindOf(traitsOf[next]));
+    indexes[FEATURES * at + 3] = model.scriptIndex(traits);
     rarities[at] = model.rarityIndex(before, code);
-    feels[at] = model.feelsRarity(traitsOf[code]);
-    costs[at] = model.costOf(traitsOf[code]);
-    state = transitions[run - model.RUNS];
+    feels[at] = model.feelsRarity(traits);
+    costs[at] = model.costOf(traits);
   }
   return { indexes, rarities, feels, costs, starts: tokenStarts(text), weight };
 }
@@ -114,7 +112,8 @@ function descend(index, slope, rate) {
   squares[index] += slope * slope;
   const step = rate / Math.sqrt(squares[index]);
   const moved = weights[index] - step * slope;
-  const sparsity = index < model.RARITIES ? SPARSITY : index < model.CONTEXTS ? RARITY_SPARSITY : 0;
+  const sparsity =
+    index < model.RARITIES ? SPARSITY : index < model.SCRIPT_WEIGHTS ? RARITY_SPARSITY : 0;
   weights[index] =
     Math.sign(moved) * Math.max(0, Math.abs(moved) - (step * sparsity) / uses[index]);
 }
@@ -158,7 +157,7 @@ const stepsOf = (index) => Math.round((weights[index] * model.WEIGHT_UNIT) / mod
 
 for (let pass = 0; pass < 8; pass++) train(0, RATE);
 // The tables are rounded one at a time, and those that are left make up for it.
-for (const end of [model.PAIRS, model.RARITIES, model.CONTEXTS]) {
+for (const end of [model.PAIRS, model.RARITIES, model.SCRIPT_WEIGHTS]) {
   for (let index = 0; index < end; index++) {
     weights[index] = (stepsOf(index) * model.stepOf(index)) / model.WEIGHT_UNIT;
   }

@@ -1,11 +1,11 @@
 import { decodeTokens } from "./bpe/decode.js";
 import { createEncoder } from "./bpe/encoder.js";
-import { cl100kPieceEnd } from "./bpe/pieces.js";
+import { cl100kPattern } from "./bpe/patterns.js";
 import { loadVocabulary } from "./bpe/vocabulary.js";
 import { PARENTS } from "./generated/cl100k.js";
 
 const vocabulary = loadVocabulary(PARENTS);
-const encoder = createEncoder(vocabulary, cl100kPieceEnd);
+const encoder = createEncoder(vocabulary, cl100kPattern());
 
 /** The exact number of cl100k_base tokens in `text`. */
 export function countTokens(text: string): number {

@@ -1,11 +1,11 @@
 import { decodeTokens } from "./bpe/decode.js";
 import { createEncoder } from "./bpe/encoder.js";
-import { o200kPieceEnd } from "./bpe/pieces.js";
+import { o200kPattern } from "./bpe/patterns.js";
 import { loadVocabulary } from "./bpe/vocabulary.js";
 import { PARENTS } from "./generated/o200k.js";
 
 const vocabulary = loadVocabulary(PARENTS);
-const encoder = createEncoder(vocabulary, o200kPieceEnd);
+const encoder = createEncoder(vocabulary, o200kPattern());
 
 /** The exact number of o200k_base tokens in `text`. */
 export function countTokens(text: string): number {

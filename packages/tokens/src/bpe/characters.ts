@@ -1,63 +1,45 @@
-// Character classes over UTF-8, from Unicode 16 as in tiktoken, whichever version the host has.
+// The classes of character that decide where text is cut into pieces. They follow Unicode 16, as
+// tiktoken does, whichever version the host has.
 import * as unicode from "../generated/unicode.js";
 
-/** May stand in the capitalised start of a word. Caseless letters and marks are UPPER and LOWER. */
-export const UPPER = 1;
-export const LOWER = 2;
-export const LETTER = 4;
-export const NUMBER = 8;
-export const SPACE = 16;
-export const NEWLINE = 32;
-/** Not a letter, a number or a space. */
-export const SYMBOL = 64;
+/** In the order of their codes. The first is every character that is not named otherwise. */
+// prettier-ignore
+export const CLASSES = [
+  "symbol", "apostrophe", "slash", "number", "mark", "caseless", "blank", "space", "newline", "end",
+  // The letters of contractions have classes of their own, in each case.
+  "lower", "stmd", "rv", "l", "e", "UPPER", "STMD", "RV", "L", "E",
+] as const;
 
-/** Written after the text. UTF-8 never uses it and it has no class, so every scan stops there. */
-export const END_OF_TEXT = 0xff;
+export type CharacterClass = (typeof CLASSES)[number];
 
-// Stored with SYMBOL flipped, so that the empty planes stay zero and take no memory.
-const classes = new Uint8Array(0x110000);
+/** The class of each code point. The empty planes are never written, so they take no memory. */
+export const CLASS_CODES = new Uint8Array(0x110000);
 
 /** `steps` alternates the distance to the next range and that range's length. */
-function assign(steps: number[], flags: number): void {
+function assignRanges(steps: number[], name: CharacterClass): void {
+  const code = CLASSES.indexOf(name);
   for (let at = 0, end = 0; at < steps.length; at += 2) {
     const start = end + steps[at]!;
     end = start + steps[at + 1]!;
-    classes.fill(flags ^ SYMBOL, start, end);
+    CLASS_CODES.fill(code, start, end);
   }
 }
 
-assign(unicode.LETTERS, LETTER | UPPER | LOWER);
-assign(unicode.UPPERCASE, LETTER | UPPER);
-assign(unicode.TITLECASE, LETTER | UPPER);
-assign(unicode.LOWERCASE, LETTER | LOWER);
-assign(unicode.MARKS, SYMBOL | UPPER | LOWER);
-assign(unicode.NUMBERS, NUMBER);
-assign(unicode.WHITE_SPACE, SPACE);
-classes[0x0a] = classes[0x0d] = (SPACE | NEWLINE) ^ SYMBOL;
-
-/** The class of the character that starts at `at`. */
-export function classAt(bytes: Uint8Array, at: number): number {
-  const lead = bytes[at]!;
-  return lead < 0x80 ? classes[lead]! ^ SYMBOL : wideClassAt(bytes, at, lead);
+function assign(characters: string, name: CharacterClass): void {
+  for (const character of characters) CLASS_CODES[character.charCodeAt(0)] = CLASSES.indexOf(name);
 }
 
-function wideClassAt(bytes: Uint8Array, at: number, lead: number): number {
-  const second = bytes[at + 1]! & 63;
-  if (lead < 0xe0) return classes[((lead & 31) << 6) | second]! ^ SYMBOL;
-  const rest = (second << 6) | (bytes[at + 2]! & 63);
-  if (lead < 0xf0) return classes[((lead & 15) << 12) | rest]! ^ SYMBOL;
-  if (lead === END_OF_TEXT) return 0;
-  return classes[((lead & 7) << 18) | (rest << 6) | (bytes[at + 3]! & 63)]! ^ SYMBOL;
-}
-
-/** Where the character that starts at `at` ends. */
-export function after(bytes: Uint8Array, at: number): number {
-  const lead = bytes[at]!;
-  return at + (lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4);
-}
-
-/** Where the run of characters that have one of `flags` ends. */
-export function skip(bytes: Uint8Array, at: number, flags: number): number {
-  while (classAt(bytes, at) & flags) at = after(bytes, at);
-  return at;
-}
+assignRanges(unicode.LETTERS, "caseless");
+assignRanges(unicode.UPPERCASE, "UPPER");
+assignRanges(unicode.TITLECASE, "UPPER");
+assignRanges(unicode.LOWERCASE, "lower");
+assignRanges(unicode.MARKS, "mark");
+assignRanges(unicode.NUMBERS, "number");
+assignRanges(unicode.WHITE_SPACE, "space");
+assign(" ", "blank");
+assign("\r\n", "newline");
+assign("'", "apostrophe");
+assign("/", "slash");
+for (const name of ["stmd", "rv", "l", "e", "STMD", "RV", "L", "E"] as const) assign(name, name);
+// Unicode folds the long s to s.
+assign("ſ", "stmd");

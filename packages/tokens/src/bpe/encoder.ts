@@ -1,29 +1,32 @@
 import { assertText } from "../errors.js";
-import { END_OF_TEXT } from "./characters.js";
 import { createMerge } from "./merge.js";
+import type { State } from "./patterns.js";
 import { createPieceCache } from "./piece-cache.js";
-import type { Scanner } from "./pieces.js";
+import { createScanner, MAX_HELD } from "./scanner.js";
 import type { Vocabulary } from "./vocabulary.js";
 
-/** Long text is converted to UTF-8 in sections of about this many characters. */
-const SECTION = 1 << 14;
-/** Room for END_OF_TEXT and for reads of a whole word at the last byte. */
-const PADDING = 4;
+/** Text is converted to UTF-8 and scanned this many characters at a time. */
+const SECTION = 4096;
+/** What the cache may read past the last byte. */
+const PADDING = 16;
 /** A piece of more bytes than this is merged a window at a time. */
-const WINDOW = 96;
+const WINDOW = 128;
 
 /** Gives the number of tokens in `text`, and appends them to `out` if there is one. */
 export type Encoder = (text: string, out?: number[]) => number;
 
-export function createEncoder(vocabulary: Vocabulary, pieceEnd: Scanner): Encoder {
+export function createEncoder(vocabulary: Vocabulary, pattern: State): Encoder {
   const { lengths } = vocabulary;
-  const { find, countAt, tokenAt } = createPieceCache(createMerge(vocabulary));
+  const { find, glance, countAt, tokenAt } = createPieceCache(createMerge(vocabulary));
+  /** Where the pieces of a section start and end. */
+  const cuts = new Int32Array(SECTION + 4 * MAX_HELD);
+  const { reset, scan } = createScanner(pattern, cuts);
   const utf8 = new TextEncoder();
-  const sharedBytes = new Uint8Array(6 * SECTION + PADDING);
+  const sharedBytes = new Uint8Array(8 * SECTION);
   const sharedView = new DataView(sharedBytes.buffer);
 
-  function append(slot: number, out: number[]): void {
-    for (let index = 0; index < countAt(slot); index++) out.push(tokenAt(slot, index));
+  function append(entry: number, out: number[]): void {
+    for (let index = 0; index < countAt(entry); index++) out.push(tokenAt(entry, index));
   }
 
   /**
@@ -31,72 +34,93 @@ export function createEncoder(vocabulary: Vocabulary, pieceEnd: Scanner): Encode
    * neighbours, merged by themselves, stay as they are. So each window is merged together with the
    * last few tokens, and once the first of those comes out unchanged, all before it stand too.
    */
-  function encodeLong(bytes: Uint8Array, view: DataView, start: number, end: number): number[] {
+  function encodeLong(view: DataView, start: number, end: number): number[] {
     const tokens: number[] = [];
     for (let done = start; done < end; done += WINDOW) {
       let kept = tokens.length;
       let from = done;
-      let slot: number;
+      let entry: number;
       do {
         const target = Math.max(0, 2 * kept - tokens.length - 2);
         while (kept > target) from -= lengths[tokens[--kept]!]!;
-        slot = find(bytes, view, from, Math.min(end, done + WINDOW));
-      } while (kept > 0 && tokenAt(slot, 0) !== tokens[kept]);
+        entry = find(view, from, Math.min(end, done + WINDOW));
+      } while (kept > 0 && tokenAt(entry, 0) !== tokens[kept]);
       while (tokens.length > kept) tokens.pop();
-      append(slot, tokens);
+      append(entry, tokens);
     }
     return tokens;
   }
 
-  function encodeBytes(bytes: Uint8Array, view: DataView, size: number, out?: number[]): number {
+  function countPiece(view: DataView, start: number, end: number): number {
+    return end - start > WINDOW
+      ? encodeLong(view, start, end).length
+      : countAt(find(view, start, end));
+  }
+
+  /** Counts what a glance at the cache can, and gathers the indexes of the other pieces in `missed`. */
+  const missed = new Int32Array(cuts.length);
+  let misses = 0;
+  function countKnown(view: DataView, pieces: number): number {
     let count = 0;
-    for (let start = 0, end: number; start < size; start = end) {
-      end = pieceEnd(bytes, start);
-      if (end - start <= WINDOW) {
-        const slot = find(bytes, view, start, end);
-        count += countAt(slot);
-        if (out) append(slot, out);
-      } else {
-        const tokens = encodeLong(bytes, view, start, end);
-        count += tokens.length;
-        if (out) for (const token of tokens) out.push(token);
-      }
+    let unknown = 0;
+    for (let piece = 0; piece < pieces; piece++) {
+      const tokens = glance(view, cuts[piece]!, cuts[piece + 1]!);
+      count += tokens;
+      missed[unknown] = piece;
+      unknown += (tokens - 1) >>> 31;
+    }
+    misses = unknown;
+    return count;
+  }
+
+  function countPieces(view: DataView, pieces: number): number {
+    let count = countKnown(view, pieces);
+    for (let miss = 0; miss < misses; miss++) {
+      count += countPiece(view, cuts[missed[miss]!]!, cuts[missed[miss]! + 1]!);
     }
     return count;
   }
 
-  function encodeSection(text: string, out?: number[]): number {
-    const room = 3 * text.length + PADDING;
-    const bytes = room <= sharedBytes.length ? sharedBytes : new Uint8Array(room);
-    const view = bytes === sharedBytes ? sharedView : new DataView(bytes.buffer);
-    // A lone surrogate becomes U+FFFD here, as it does in tiktoken.
-    const { written } = utf8.encodeInto(text, bytes);
-    bytes[written] = END_OF_TEXT;
-    return encodeBytes(bytes, view, written, out);
+  function encodePieces(view: DataView, pieces: number, out: number[]): number {
+    const before = out.length;
+    for (let piece = 0; piece < pieces; piece++) {
+      const start = cuts[piece]!;
+      const end = cuts[piece + 1]!;
+      if (end - start <= WINDOW) append(find(view, start, end), out);
+      else for (const token of encodeLong(view, start, end)) out.push(token);
+    }
+    return out.length - before;
   }
 
   return (text, out) => {
     assertText(text);
+    let bytes = sharedBytes;
+    let view = sharedView;
+    /** The bytes of the piece that the last section left unfinished. */
+    let carried = 0;
     let count = 0;
+    reset();
     for (let start = 0, end: number; start < text.length; start = end) {
-      end = nextCut(text, start + SECTION);
-      count += encodeSection(text.slice(start, end), out);
+      end = Math.min(start + SECTION, text.length);
+      if ((text.charCodeAt(end - 1) & 0xfc00) === 0xd800 && end < text.length) end--;
+      if (carried + 3 * SECTION + PADDING > bytes.length) {
+        const larger = new Uint8Array(2 * bytes.length);
+        larger.set(bytes);
+        bytes = larger;
+        view = new DataView(larger.buffer);
+      }
+      // A lone surrogate becomes U+FFFD here, as it does in tiktoken.
+      const room = carried > 0 ? bytes.subarray(carried) : bytes;
+      const size = carried + utf8.encodeInto(text.slice(start, end), room).written;
+      const pieces = scan(bytes, carried, size, end === text.length);
+      count += out ? encodePieces(view, pieces, out) : countPieces(view, pieces);
+
+      const done = cuts[pieces]!;
+      carried = size - done;
+      if (done === 0 || carried === 0) continue;
+      bytes.copyWithin(0, done, size);
+      for (let held = 1; held <= MAX_HELD; held++) cuts[held] = cuts[pieces + held]! - done;
     }
     return count;
   };
-}
-
-/** The first place from `at` on where a piece must end, whatever comes before and after. */
-function nextCut(text: string, at: number): number {
-  for (; at < text.length; at++) {
-    const before = text.charCodeAt(at - 1);
-    const code = text.charCodeAt(at);
-    const wordEnds = isAlphanumeric(before) && code < 0x80 && !isAlphanumeric(code);
-    if (wordEnds ? code !== 0x27 : before === 0x0a && isAlphanumeric(code)) return at;
-  }
-  return text.length;
-}
-
-function isAlphanumeric(code: number): boolean {
-  return (code >= 0x30 && code <= 0x39) || ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a);
 }

@@ -1,48 +1,70 @@
 import { NO_TOKEN, type Vocabulary } from "./vocabulary.js";
 
-/** Writes the tokens of `bytes[start..end)` to `out` from `outAt` on, and gives their number. */
+/** Writes the tokens of the bytes from `start` to `end` to `out` at `outAt`, and gives their number. */
 export type Merge = (
-  bytes: Uint8Array,
+  view: DataView,
   start: number,
   end: number,
   out: Int32Array,
   outAt: number,
 ) => number;
 
+/** `Math.min` with no branch: which of two ranks is lower cannot be predicted. */
+function lower(a: number, b: number): number {
+  const difference = (a - b) | 0;
+  return (b + (difference & (difference >> 31))) | 0;
+}
+
+/** Sets a leaf of a tree in which each node is the lower of its two children. */
+function setLeaf(tree: Int32Array, leaf: number, rank: number): void {
+  for (let node = leaf; node > 0; node >>= 1) {
+    tree[node] = rank;
+    rank = lower(rank, tree[node ^ 1]!);
+  }
+}
+
 /** Byte-pair encoding: join the neighbours of lowest rank, leftmost first, until none can join. */
-export function createMerge({ tokenOfByte, bytePairs, merged }: Vocabulary): Merge {
+export function createMerge({ tokenOfByte, bytePairs, lengths, merged }: Vocabulary): Merge {
   let scratch = new Int32Array(1024);
 
-  return (bytes, start, end, out, outAt) => {
-    let count = end - start;
-    if (count > scratch.length) scratch = new Int32Array(2 * count);
-    const ranks = scratch;
-    let token = tokenOfByte[bytes[start]!]!;
-    out[outAt] = token;
-    for (let at = 1; at < count; at++) {
-      const next = tokenOfByte[bytes[start + at]!]!;
-      ranks[at - 1] = bytePairs[(token << 8) | next]!;
-      out[outAt + at] = token = next;
+  return (view, start, end, out, outAt) => {
+    const size = end - start;
+    const leaves = 1 << (32 - Math.clz32(size - 1));
+    if (2 * leaves > scratch.length) scratch = new Int32Array(2 * leaves);
+    // A leaf has the rank of the pair that starts at its byte.
+    const tree = scratch;
+
+    // `out` has each token at its first byte and at its last, so both neighbours are at hand.
+    for (let at = 0; at < size; at++) out[outAt + at] = tokenOfByte[view.getUint8(start + at)]!;
+    for (let at = 0; at < leaves; at++) {
+      tree[leaves + at] =
+        at + 1 < size ? bytePairs[(out[outAt + at]! << 8) | out[outAt + at + 1]!]! : NO_TOKEN;
+    }
+    for (let node = leaves - 1; node > 0; node--) {
+      tree[node] = lower(tree[2 * node]!, tree[2 * node + 1]!);
     }
 
-    while (count > 1) {
-      let best = NO_TOKEN;
-      let bestAt = 0;
-      for (let at = 0; at < count - 1; at++) {
-        if (ranks[at]! < best) {
-          best = ranks[at]!;
-          bestAt = at;
-        }
+    for (let token = tree[1]!; token !== NO_TOKEN; token = tree[1]!) {
+      let leaf = 1;
+      while (leaf < leaves) leaf = 2 * leaf + ((token - tree[2 * leaf]!) >>> 31);
+      const at = leaf - leaves;
+      const middle = at + lengths[out[outAt + at]!]!;
+      const next = middle + lengths[out[outAt + middle]!]!;
+      out[outAt + at] = out[outAt + next - 1] = token;
+      const withNext = next < size ? merged(token, out[outAt + next]!) : NO_TOKEN;
+      if (at > 0) {
+        const previous = out[outAt + at - 1]!;
+        setLeaf(tree, leaf - lengths[previous]!, merged(previous, token));
       }
-      if (best === NO_TOKEN) break;
-      count--;
-      out[outAt + bestAt] = best;
-      for (let at = bestAt + 1; at < count; at++) {
-        out[outAt + at] = out[outAt + at + 1]!;
-        ranks[at] = ranks[at + 1]!;
-      }
-      if (bestAt > 0) ranks[bestAt - 1] = merged(out[outAt + bestAt - 1]!, best);
-      if (bestAt < count - 1) ranks[bestAt] = merged(best, out[outAt + bestAt + 1]!);
+      setLeaf(tree, leaves + middle, NO_TOKEN);
+      setLeaf(tree, leaf, withNext);
+    }
+
+    let count = 0;
+    for (let at = 0; at < size; count++) {
+      const token = out[outAt + at]!;
+      out[outAt + count] = token;
+      at += lengths[token]!;
     }
     return count;
   };

@@ -1,91 +1,113 @@
 import type { Merge } from "./merge.js";
 
+// A slot is four words: the piece's first twelve bytes, and then a summary, which is 0 if it is free.
+// The summary has the piece's length (4 bits), its number of tokens (4) and the place of its entry.
+// Those two are exact for a piece of up to twelve bytes, which is so counted from its slot alone.
+// An entry in the store is the length, the number of tokens, the tokens, and the bytes past twelve.
 const SLOT_BITS = 17;
-const MAX_ENTRIES = 0.7 * (1 << SLOT_BITS);
+const SLOT_MASK = (4 << SLOT_BITS) - 1;
+const MAX_ENTRIES = 90_000;
 const STORE_WORDS = 1 << 20;
-
-// The four words of a slot. Most pieces have at most eight bytes, and are counted from these alone.
-const FIRST_WORD = 0;
-const SECOND_WORD = 1;
-/** The piece's length in bytes, shifted left by 16, plus its number of tokens. 0 in a free slot. */
-const SIZES = 2;
-/** Where the store has the piece's tokens. Its bytes past the eighth come just before them. */
-const TOKENS = 3;
+const INLINE_BYTES = 12;
 
 export interface PieceCache {
-  /** The slot of `bytes[start..end)`, merged now if it is new. Valid until the next call. */
-  find: (bytes: Uint8Array, view: DataView, start: number, end: number) => number;
-  countAt: (slot: number) => number;
-  tokenAt: (slot: number, index: number) => number;
+  /** The entry for the piece from `start` to `end`, merged now if it is new. Valid until the next. */
+  find: (view: DataView, start: number, end: number) => number;
+  countAt: (entry: number) => number;
+  tokenAt: (entry: number, index: number) => number;
+  /** The number of tokens in a short piece that is where a first look finds it, and otherwise 0. */
+  glance: (view: DataView, start: number, end: number) => number;
 }
 
-/** Up to four bytes as one number. May read three bytes past `end`. */
-function wordAt(view: DataView, at: number, end: number): number {
-  const word = view.getInt32(at, true);
-  return end - at >= 4 ? word : word & ((1 << (8 * (end - at))) - 1);
+function slotOf(first: number, second: number, third: number): number {
+  const hash = Math.imul(first, 0x2c1b3c6d) ^ Math.imul(second, 0x297a2d39) ^ third;
+  return (Math.imul(hash ^ (hash >>> 15), 0x9e3779b1) >>> (32 - SLOT_BITS)) << 2;
 }
 
-function mix(hash: number, word: number): number {
-  return Math.imul(hash ^ (hash >>> 15) ^ word, 0x9e3779b1);
-}
-
-/** Remembers the tokens of pieces, in a fixed amount of memory: when it is full, it starts again. */
+/**
+ * Remembers the tokens of pieces in a fixed amount of memory: when it is full, it starts again.
+ * It reads bytes four at a time, and so up to twelve past a piece's end.
+ */
 export function createPieceCache(merge: Merge): PieceCache {
   const slots = new Int32Array(4 << SLOT_BITS);
-  const store = new Int32Array(STORE_WORDS);
+  /** At `8 + n`, what keeps the first n bytes of a word. */
+  const masks = new Int32Array(24).fill(-1, 12);
+  masks.set([0xff, 0xffff, 0xffffff], 9);
+  let store = new Int32Array(STORE_WORDS);
   let entries = 0;
   let stored = 0;
 
-  function find(bytes: Uint8Array, view: DataView, start: number, end: number): number {
+  function wordAt(view: DataView, at: number, end: number): number {
+    return view.getInt32(at, true) & masks[8 + Math.min(end - at, 4)]!;
+  }
+
+  function glance(view: DataView, start: number, end: number): number {
     const length = end - start;
+    if (length > INLINE_BYTES) return 0;
+    const first = view.getInt32(start, true) & masks[length + 8]!;
+    const second = view.getInt32(start + 4, true) & masks[length + 4]!;
+    const third = view.getInt32(start + 8, true) & masks[length]!;
+    const slot = slotOf(first, second, third);
+    const summary = slots[slot + 3]!;
+    const difference =
+      (slots[slot]! ^ first) |
+      (slots[slot + 1]! ^ second) |
+      (slots[slot + 2]! ^ third) |
+      ((summary & 15) ^ length);
+    return difference === 0 ? (summary >> 4) & 15 : 0;
+  }
+
+  function find(view: DataView, start: number, end: number): number {
+    if (entries >= MAX_ENTRIES || stored + 2 * (end - start) + 2 > STORE_WORDS) clear(end - start);
     const first = wordAt(view, start, end);
-    const second = length > 4 ? wordAt(view, start + 4, end) : 0;
-    let hash = mix(mix(length, first), second);
-    for (let at = start + 8; at < end; at += 4) hash = mix(hash, wordAt(view, at, end));
-
-    let slot = (hash >>> (32 - SLOT_BITS)) << 2;
-    for (; slots[slot + SIZES] !== 0; slot = (slot + 4) & (slots.length - 1)) {
-      if (
-        slots[slot + FIRST_WORD] === first &&
-        slots[slot + SECOND_WORD] === second &&
-        slots[slot + SIZES]! >>> 16 === length &&
-        (length <= 8 || restMatches(slot, view, start, end))
-      ) {
-        return slot;
-      }
+    const second = wordAt(view, start + 4, end);
+    const third = wordAt(view, start + 8, end);
+    let rest = third;
+    for (let at = start + INLINE_BYTES; at < end; at += 4) {
+      rest = Math.imul(rest ^ (rest >>> 15), 0x9e3779b1) ^ wordAt(view, at, end);
     }
 
-    if (entries >= MAX_ENTRIES || stored + 2 * length > STORE_WORDS) {
-      slots.fill(0);
-      entries = stored = 0;
-      slot = (hash >>> (32 - SLOT_BITS)) << 2;
+    let slot = slotOf(first, second, rest);
+    for (; slots[slot + 3] !== 0; slot = (slot + 4) & SLOT_MASK) {
+      if (((slots[slot]! ^ first) | (slots[slot + 1]! ^ second) | (slots[slot + 2]! ^ third)) !== 0)
+        continue;
+      const entry = slots[slot + 3]! >> 8;
+      if (restMatches(entry, view, start, end)) return entry;
     }
-    slots[slot + FIRST_WORD] = first;
-    slots[slot + SECOND_WORD] = second;
-    add(slot, bytes, view, start, end);
-    return slot;
-  }
 
-  function restMatches(slot: number, view: DataView, start: number, end: number): boolean {
-    let word = slots[slot + TOKENS]! - ((end - start - 5) >> 2);
-    for (let at = start + 8; at < end; at += 4) {
-      if (store[word++] !== wordAt(view, at, end)) return false;
-    }
-    return true;
-  }
-
-  function add(slot: number, bytes: Uint8Array, view: DataView, start: number, end: number): void {
-    for (let at = start + 8; at < end; at += 4) store[stored++] = wordAt(view, at, end);
-    const count = merge(bytes, start, end, store, stored);
-    slots[slot + SIZES] = ((end - start) << 16) | count;
-    slots[slot + TOKENS] = stored;
-    stored += count;
+    const entry = stored;
+    const count = merge(view, start, end, store, entry + 2);
+    store[entry] = end - start;
+    store[entry + 1] = count;
+    stored += 2 + count;
+    for (let at = start + INLINE_BYTES; at < end; at += 4) store[stored++] = wordAt(view, at, end);
+    slots[slot] = first;
+    slots[slot + 1] = second;
+    slots[slot + 2] = third;
+    slots[slot + 3] = (entry << 8) | ((count & 15) << 4) | Math.min(end - start, 15);
     entries++;
+    return entry;
+  }
+
+  function restMatches(entry: number, view: DataView, start: number, end: number): boolean {
+    let difference = store[entry]! ^ (end - start);
+    let word = entry + 2 + store[entry + 1]!;
+    for (let at = start + INLINE_BYTES; at < end && difference === 0; at += 4) {
+      difference = store[word++]! ^ wordAt(view, at, end);
+    }
+    return difference === 0;
+  }
+
+  function clear(length: number): void {
+    slots.fill(0);
+    entries = stored = 0;
+    if (2 * length + 2 > store.length) store = new Int32Array(2 * length + 2);
   }
 
   return {
     find,
-    countAt: (slot) => slots[slot + SIZES]! & 0xffff,
-    tokenAt: (slot, index) => store[slots[slot + TOKENS]! + index]!,
+    glance,
+    countAt: (entry) => store[entry + 1]!,
+    tokenAt: (entry, index) => store[entry + 2 + index]!,
   };
 }
