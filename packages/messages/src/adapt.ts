@@ -40,7 +40,7 @@ export function adapt(source: readonly Message[], dialect: Dialect): readonly Me
     } else if (parts.length > 0) {
       turnHasCall = parts.some(({ type }) => type === "tool-call");
       // Gemini wants a call's turn straight after the user's.
-      const joins = turnHasCall && dialect.results === "together-after-turn";
+      const joins = turnHasCall && dialect.results === "together-after-message";
       const before = joins ? takeAssistantRun(adapted, dialect) : [];
       adapted.push({ role: "assistant", parts: [...before, ...parts] });
     }
@@ -88,7 +88,7 @@ function planRounds(messages: Message[], { rounds, waiting }: Pairing, dialect: 
       results.push({ index: result?.index ?? messages.length, part });
     }
     // Gemini matches by order; elsewhere a result that comes later is written later.
-    if (dialect.results !== "together-after-turn") results.sort((a, b) => a.index - b.index);
+    if (dialect.results !== "together-after-message") results.sort((a, b) => a.index - b.index);
     const approvals = planApprovals(messages, round, ids, edits);
     answers.set(round.end, [...approvals, ...results.map(({ part }) => part)]);
   }

@@ -15,10 +15,10 @@ export type ResultPlacement =
   | "after-turn"
   /** The same, and ahead of any other part of their message. */
   | "first-after-turn"
-  /** The same, and all in one message. */
-  | "together-after-turn"
   /** Straight after the very message that holds the calls. */
   | "after-message"
+  /** The same, and all in one message. */
+  | "together-after-message"
   /** Anywhere after their calls. */
   | "anywhere";
 

@@ -6,9 +6,9 @@ export function notice(text: string): TextPart {
   return { type: "text", text: `[windrow: ${text}]` };
 }
 
-/** Stands before a conversation that would otherwise open with the assistant. */
-export function openingTurn(): Message {
-  return { role: "user", parts: [notice("the conversation starts here")] };
+/** Stands where an API needs a user's turn and there was none. */
+export function fillerTurn(): Message {
+  return { role: "user", parts: [notice("the user said nothing here")] };
 }
 
 export function missingResult({ id, name }: ToolCallPart): ToolResultPart {

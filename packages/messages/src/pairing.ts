@@ -130,7 +130,7 @@ export function pair(messages: readonly Message[], placement: ResultPlacement): 
       return placement === "anywhere" || !!call.part.background || !!call.part.providerExecuted;
     }
     round.answeredAt ??= index;
-    return placement !== "together-after-turn" || round.answeredAt === index;
+    return placement !== "together-after-message" || round.answeredAt === index;
   }
 
   function onApproval(index: number, part: ApprovalPart): void {
@@ -142,7 +142,8 @@ export function pair(messages: readonly Message[], placement: ResultPlacement): 
 
   messages.forEach(({ role, parts }, index) => {
     const isAssistant = role === "assistant";
-    if (isAssistant && (round?.end !== index - 1 || placement === "after-message")) closeRound();
+    if (isAssistant && (round?.end !== index - 1 || placement.endsWith("after-message")))
+      closeRound();
     let afterText = false;
     for (const part of parts) {
       if (part.type === "tool-call") onCall(index, part);

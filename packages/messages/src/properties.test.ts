@@ -1,3 +1,4 @@
+import { problemsIn } from "@windrow/strict-server";
 import { modelMessageSchema } from "ai";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -148,3 +149,20 @@ describe.each(APIS)("$name", ({ name, format, conversations: generated }) => {
       }
     }, 60));
 });
+
+test.each(APIS.filter(({ name }) => name !== "ai-sdk"))(
+  "$name: the strict server accepts what was converted, damaged and repaired",
+  ({ name, format }) => {
+    const source = APIS.find((api) => api.name === "ai-sdk");
+    // A repeated message would repeat its ids, which `check` allows in a later round.
+    const losses = damages.map((steps) => steps.filter(([kind]) => kind !== 1));
+    fc.assert(
+      fc.property(source.conversations, losses, (conversation, steps) => {
+        const converted = format.write(conversation.map(source.format.read));
+        const { messages } = repairSequence(format, steps.reduce(damage, converted));
+        fc.pre(messages.length > 0);
+        expect(problemsIn(name, messages, { allowPendingCalls: true })).toEqual([]);
+      }),
+    );
+  },
+);

@@ -155,8 +155,24 @@ describe("gemini", () => {
     ]);
   });
 
+  test("a call turn has the user's turn before it and its responses straight after it", () => {
+    const said = { role: "model", parts: [{ text: "so" }] };
+    const filler = turn({ text: expect.stringMatching(/^\[windrow:/) });
+    const response = turn(part("f", {}));
+    const wire = [ask, said, calls("f"), said, response];
+    expect(repaired(gemini, wire, "call-without-user@2", "displaced-result@4")).toEqual([
+      ask,
+      said,
+      filler,
+      calls("f"),
+      response,
+      said,
+    ]);
+    expect(gemini.check([ask, ask, said, said])).toEqual([]);
+  });
+
   test("an opening call gets a user turn before it", () => {
-    expect(repaired(gemini, [calls("f")], "call-before-user@0")).toEqual([
+    expect(repaired(gemini, [calls("f")], "call-without-user@0")).toEqual([
       turn({ text: expect.stringMatching(/^\[windrow:/) }),
       calls("f"),
     ]);

@@ -1,7 +1,7 @@
 import { FormatError, readAll } from "./errors.js";
 import type { Format, Problem } from "./format.js";
 import type { Message, Part, ToolCallPart } from "./message.js";
-import { missingResult, openingTurn } from "./notices.js";
+import { missingResult, fillerTurn } from "./notices.js";
 import { isAnswer, pair, type Fault, type Round } from "./pairing.js";
 
 /** These mean that the message holds nothing that could be sent. */
@@ -43,9 +43,11 @@ function repairOnce<M>(format: Format<M>, wire: M[], problems: Problem[]): M[] |
   if (removable.length > 0) return removeAtFault(format.name, wire, removable);
   const repaired =
     ifChanged(format.mend?.(wire)) ?? ifChanged(repairPairing(format, wire, problems));
-  if (repaired || !problems.some(({ code }) => code === "call-before-user")) return repaired;
-  const start = wire.findIndex((message) => format.read(message).role !== "system");
-  return wire.toSpliced(start, 0, ...format.write([openingTurn()]));
+  const calls = new Set(problems.flatMap((p) => (p.code === "call-without-user" ? [p.index] : [])));
+  if (repaired || calls.size === 0) return repaired;
+  return wire.flatMap((message, index) =>
+    calls.has(index) ? [...format.write([fillerTurn()]), message] : [message],
+  );
 }
 
 function removeAtFault<M>(name: string, wire: M[], problems: Problem[]): M[] {
@@ -100,7 +102,7 @@ function repairPairing<M>(format: Format<M>, wire: M[], problems: Problem[]): M[
   for (const [round, debts] of owed) {
     const unanswered = debts.filter(({ code }) => code === "unanswered-call");
     const displaced = debts.filter(({ code }) => code === "displaced-result");
-    if (format.results === "together-after-turn") {
+    if (format.results === "together-after-message") {
       const missing = unanswered.map(({ part }) => missingResult(part as ToolCallPart));
       const parts = [...displaced.map(({ part }) => part), ...missing];
       const [first] = displaced;

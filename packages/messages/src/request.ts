@@ -3,7 +3,7 @@ import { isBlank, type Fields } from "./fields.js";
 import type { Format } from "./format.js";
 import type { Message, Part } from "./message.js";
 import { isOwn } from "./native.js";
-import { openingTurn } from "./notices.js";
+import { fillerTurn } from "./notices.js";
 
 type Writer = Pick<Format<unknown>, "name" | "write">;
 
@@ -67,5 +67,5 @@ function openWithUser(format: Writer, turns: Message[]): unknown[] {
   const written = format.write(turns) as Fields[];
   const isLeft = format.name === "anthropic" && isOwn(turns[0], format.name);
   const opensWithModel = written[0]?.role === "assistant" || written[0]?.role === "model";
-  return opensWithModel && !isLeft ? [...format.write([openingTurn()]), ...written] : written;
+  return opensWithModel && !isLeft ? [...format.write([fillerTurn()]), ...written] : written;
 }

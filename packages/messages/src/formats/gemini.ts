@@ -193,7 +193,7 @@ function writeResponse(part: ToolResultPart): Fields {
 export const gemini = /* @__PURE__ */ defineFormat<GeminiContent, GeminiWritten>({
   name: NAME,
   family: "gemini",
-  results: "together-after-turn",
+  results: "together-after-message",
   system: "apart",
   // Only Gemini 3 takes media inside a response.
   mediaInResults: false,
@@ -203,14 +203,14 @@ export const gemini = /* @__PURE__ */ defineFormat<GeminiContent, GeminiWritten>
   accepts: (part) =>
     part.type === "media" && (part.data === undefined || !part.mediaType.endsWith("*")),
   check(pairing, messages) {
-    const firstUser = messages.findIndex(({ role }) => role === "user" || role === "tool");
-    const opening = firstUser < 0 ? messages : messages.slice(0, firstUser);
-    const firstCall = opening.findIndex(({ parts }) => parts.some((p) => p.type === "tool-call"));
-    const detail = "A turn with a function call must follow a user turn.";
+    const isMisplaced = ({ parts }: Message, index: number): boolean =>
+      parts.some(({ type }) => type === "tool-call") &&
+      !["user", "tool"].includes(messages[index - 1]?.role ?? "");
+    const detail = "A turn with a function call must follow a user turn or function responses.";
     return [
       ...pairing,
       ...emptyMessages(messages, ({ parts }) => parts.length === 0),
-      ...flag(opening, "call-before-user", detail, (_, index) => index === firstCall),
+      ...flag(messages, "call-without-user", detail, isMisplaced),
     ];
   },
 });

@@ -351,6 +351,16 @@ function geminiConversation() {
   });
 }
 
+/** Gemini takes a call turn only after a user turn. */
+function withUserBeforeCalls(contents) {
+  return contents.flatMap((content, at) =>
+    contents[at - 1]?.role === "model" &&
+    content.parts.some((p) => p.functionCall ?? p.function_call)
+      ? [{ role: "user", parts: [{ text: "go on" }] }, content]
+      : [content],
+  );
+}
+
 function aiSdkConversation() {
   const options = maybe(
     { providerOptions: undefined },
@@ -479,7 +489,7 @@ export const APIS = [
   { format: openaiChat, conversations: chatConversation() },
   { format: openaiResponses, conversations: responsesConversation() },
   { format: anthropic, conversations: anthropicConversation() },
-  { format: gemini, conversations: geminiConversation() },
+  { format: gemini, conversations: geminiConversation().map(withUserBeforeCalls) },
   { format: aiSdk, conversations: aiSdkConversation() },
 ].map((api) => ({ ...api, name: api.format.name }));
 
