@@ -1,0 +1,86 @@
+import type { Format } from "../format.js";
+import { aiSdk, anthropic, gemini, openaiChat, openaiResponses, windrow } from "../index.js";
+import { fieldsOf, stringOf, type Conversation, type Fields } from "./reading.js";
+
+export const APIS = {
+  "openai-chat": openaiChat,
+  "openai-responses": openaiResponses,
+  anthropic,
+  gemini,
+  "ai-sdk": aiSdk,
+  windrow,
+};
+export type Api = keyof typeof APIS;
+
+/** The fields in which a request, or a saved chat, keeps its messages. */
+export const MESSAGE_LISTS = ["messages", "input", "contents", "history", "prompt"];
+
+/** Part types that only one API has. */
+const PART_TYPES: [Api, RegExp][] = [
+  ["anthropic", /^(tool_use|tool_result|(redacted_)?thinking|document|\w+_tool_(use|result))$/],
+  ["ai-sdk", /^(tool-call|tool-result|tool-approval-\w+|reasoning)$/],
+  ["openai-responses", /^(input_(text|image|file)|output_text)$/],
+  ["openai-chat", /^image_url$/],
+];
+
+/** The API whose shapes most of the messages have, or none if these are not messages. */
+export function detectApi(messages: Fields[], body: Fields): Api | undefined {
+  const votes = new Map<Api, number>();
+  for (const api of messages.map(apiOfMessage)) if (api) votes.set(api, (votes.get(api) ?? 0) + 1);
+  const [winner] = [...votes].sort((a, b) => b[1] - a[1]);
+  if (winner) return winner[0];
+  if (!messages.some(({ role }) => typeof role === "string")) return undefined;
+  return apiOfBody(body) ?? apiOfHints(messages) ?? "openai-chat";
+}
+
+function apiOfMessage(message: Fields): Api | undefined {
+  const { role, type, parts, content } = message;
+  if (Array.isArray(parts)) return parts.some((part) => fieldsOf(part).type) ? "windrow" : "gemini";
+  if (message.tool_calls || message.tool_call_id || message.function_call) return "openai-chat";
+  if (role === undefined) {
+    const isItem = /^(reasoning|item_reference|\w+_call(_output)?)$/.test(stringOf(type));
+    return isItem ? "openai-responses" : undefined;
+  }
+  for (const part of Array.isArray(content) ? content.map(fieldsOf) : []) {
+    const api = PART_TYPES.find(([, types]) => types.test(stringOf(part.type)))?.[0];
+    if (api) return api;
+    if (part.type === "image") return part.source ? "anthropic" : "ai-sdk";
+    if (part.type === "file") return part.file ? "openai-chat" : "ai-sdk";
+  }
+  return undefined;
+}
+
+function apiOfBody(body: Fields): Api | undefined {
+  const tool = fieldsOf(Array.isArray(body.tools) ? body.tools[0] : undefined);
+  if (Array.isArray(body.input)) return "openai-responses";
+  if (Array.isArray(body.prompt) || body.instructions || body.maxOutputTokens) return "ai-sdk";
+  if (tool.function) return "openai-chat";
+  return body.system || body.anthropic_version || tool.input_schema ? "anthropic" : undefined;
+}
+
+/** Signs that are too weak to outvote anything: gateways pass them to other APIs too. */
+function apiOfHints(messages: Fields[]): Api | undefined {
+  const parts = messages.flatMap(({ content }) => [content].flat().map(fieldsOf));
+  if ([...messages, ...parts].some((fields) => fields.providerOptions)) return "ai-sdk";
+  if (messages.some(({ role }) => role === "system")) return undefined;
+  if (parts.some((part) => part.cache_control)) return "anthropic";
+  return undefined;
+}
+
+/** Messages that are already an API's own, bare or in a request `body`. */
+export function readApi(api: Api, messages: unknown[], body: Fields | undefined): Conversation {
+  const format = APIS[api] as Format<unknown>;
+  if (!body) return { format, messages };
+  // Google's JavaScript SDK keeps under `config` what its REST API has at the top.
+  const fields = { ...fieldsOf(body.config), ...body };
+  const system =
+    fields.system ?? fields.instructions ?? fields.systemInstruction ?? fields.system_instruction;
+  const tools = toolsOf(fields.tools ?? fields.functions);
+  return { format, messages, body, ...(system != null && { system }), ...(tools && { tools }) };
+}
+
+function toolsOf(tools: unknown): unknown[] | undefined {
+  if (tools == null || Array.isArray(tools)) return tools ?? undefined;
+  // The AI SDK keys its tools by name.
+  return Object.entries(fieldsOf(tools)).map(([name, tool]) => ({ name, ...fieldsOf(tool) }));
+}

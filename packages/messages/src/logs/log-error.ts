@@ -1,0 +1,42 @@
+export type LogErrorCode =
+  | "unreadable"
+  | "too-large"
+  | "too-deep"
+  | "not-utf8"
+  | "empty"
+  | "not-a-transcript"
+  | "invalid-json"
+  | "invalid-record"
+  | "several-conversations";
+
+/** A line of a file, counted from 1, or an index into its list of messages, counted from 0. */
+export interface Place {
+  line?: number;
+  index?: number;
+}
+
+/** Why a file cannot be read as a transcript. Its message names the file, the place and the cause. */
+export class LogError extends Error {
+  override readonly name = "LogError";
+  readonly code: LogErrorCode;
+  readonly file: string;
+  readonly line: number | undefined;
+  readonly index: number | undefined;
+
+  constructor(
+    code: LogErrorCode,
+    reason: string,
+    { file, line, index, cause }: Place & { file: string; cause?: unknown },
+  ) {
+    const place = line
+      ? `, line ${line}`
+      : index === undefined
+        ? ""
+        : `, message at index ${index}`;
+    super(`${file}${place}: ${reason}`, { cause });
+    this.code = code;
+    this.file = file;
+    this.line = line;
+    this.index = index;
+  }
+}

@@ -1,0 +1,106 @@
+import type { z } from "zod";
+import type { Format } from "../format.js";
+import { LogError, type Place } from "./log-error.js";
+
+/** One record of a file, and where it stands. */
+export interface Entry extends Place {
+  value: unknown;
+}
+
+export type Fields = Record<string, unknown>;
+
+export interface Conversation {
+  /** The API that `messages` belong to. */
+  format: Format<unknown>;
+  messages: unknown[];
+  /** The system prompt, where the API keeps it apart from the messages. */
+  system?: unknown;
+  tools?: unknown[];
+  /** The whole request, where the file was one. One of its fields is `messages` itself. */
+  body?: Fields;
+}
+
+/** Reads one agent's log. `document` is the file's one object, or empty where it is a list. */
+export interface LogReader {
+  /** The fields in which such a document keeps its list of records. */
+  lists?: string[];
+  matches(records: Fields[], document: Fields): boolean;
+  read(entries: Entry[], reading: Reading, document: Fields): Conversation;
+}
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The fields of `value`, or none: for looking at a shape before it is checked. */
+export function fieldsOf(value: unknown): Fields {
+  return isFields(value) ? value : {};
+}
+
+export function stringOf(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
+export function numberOf(value: unknown): number {
+  return typeof value === "number" ? value : 0;
+}
+
+/** Those of `keys` that have a value. Logs add fields of their own, which an API would refuse. */
+export function pick(fields: Fields, keys: readonly string[]): Fields {
+  return Object.fromEntries(keys.filter((k) => fields[k] != null).map((k) => [k, fields[k]]));
+}
+
+const MAX_NAMES_LISTED = 8;
+
+/** The reading of one file: its name, for errors, and what there is to warn of. */
+export class Reading {
+  readonly file: string;
+  readonly #warnings: string[] = [];
+  readonly #tallies = new Map<string, Map<string, number>>();
+
+  constructor(file: string) {
+    this.file = file;
+  }
+
+  /** Checks a record, or a `value` within it, and throws a `LogError` with the record's place. */
+  parse<T>(schema: z.ZodType<T>, { value: record, ...place }: Entry, value = record): T {
+    const result = schema.safeParse(value);
+    if (result.success) return result.data;
+    const [issue] = result.error.issues;
+    const reason = [issue?.path.join("."), issue?.message.replace(/^Invalid input: /, "")];
+    const details = { file: this.file, ...place, cause: result.error };
+    throw new LogError("invalid-record", reason.filter(Boolean).join(": "), details);
+  }
+
+  warn(warning: string): void {
+    this.#warnings.push(warning);
+  }
+
+  /** Counts one more `name` in the warning that opens with `heading`. */
+  tally(heading: string, name: string, count = 1): void {
+    if (count === 0) return;
+    const counts = this.#tallies.get(heading) ?? new Map<string, number>();
+    this.#tallies.set(heading, counts.set(name, (counts.get(name) ?? 0) + count));
+  }
+
+  leaveOut(name: string, count = 1): void {
+    this.tally("Left out", name, count);
+  }
+
+  unknown(what: "record" | "part", type: unknown): void {
+    this.tally(`Left out ${what}s of unknown type`, typeName(type));
+  }
+
+  warnings(): string[] {
+    const tallies = [...this.#tallies].map(([heading, counts]) => {
+      const listed = [...counts].slice(0, MAX_NAMES_LISTED).map(([name, n]) => `${name} (${n})`);
+      const others = [...counts.values()].slice(MAX_NAMES_LISTED).reduce((a, b) => a + b, 0);
+      return `${heading}: ${listed.join(", ")}${others ? `, others (${others})` : ""}.`;
+    });
+    return [...this.#warnings, ...tallies];
+  }
+}
+
+export function typeName(type: unknown): string {
+  return typeof type === "string" ? JSON.stringify(type.slice(0, 40)) : "no type";
+}
