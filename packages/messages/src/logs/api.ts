@@ -29,7 +29,8 @@ export function detectApi(messages: Fields[], body: Fields): Api | undefined {
   for (const api of messages.map(apiOfMessage)) if (api) votes.set(api, (votes.get(api) ?? 0) + 1);
   const [winner] = [...votes].sort((a, b) => b[1] - a[1]);
   if (winner) return winner[0];
-  if (!messages.some(({ role }) => typeof role === "string")) return undefined;
+  if (!messages.some(({ role, content }) => typeof role === "string" && content !== undefined))
+    return undefined;
   return apiOfBody(body) ?? apiOfHints(messages) ?? "openai-chat";
 }
 

@@ -88,6 +88,7 @@ describe("bad input", () => {
     ["empty", " \n", "chat.json: the file is empty"],
     ["empty", '{"messages":[]}', "holds no messages"],
     ["not-a-transcript", "# Notes", "expected JSON"],
+    ["not-a-transcript", '[{"name":"root","role":"admin"}]', "not a transcript"],
     ["not-a-transcript", '{"name":"app"}', "not a transcript"],
     ["not-a-transcript", '{\n// a comment\n"strict":true}', "line 2: not a transcript"],
     [

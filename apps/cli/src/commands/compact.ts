@@ -1,0 +1,120 @@
+import type { Log } from "@windrow/messages/logs";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { APIS, type Api } from "../apis.js";
+import { FileError, isExpected, UsageError } from "../errors.js";
+import { nameOf, readTranscript } from "../input.js";
+import { parseTokens } from "../numbers.js";
+import { openOutput, toJson } from "../output.js";
+import { describePatch, renderReceipt, type CommandReceipt } from "../receipt.js";
+import { outputOf } from "../request.js";
+import { colorsFor, printWarning } from "../terminal.js";
+
+interface Options {
+  maxTokens?: number;
+  from?: string;
+  to?: Api;
+  output?: string;
+  recap?: boolean;
+  json?: boolean;
+}
+
+interface Result {
+  text: string;
+  receipt: Omit<CommandReceipt, "file" | "from" | "encoding">;
+}
+
+const RECAP_TOKENS = 8000;
+
+const EXAMPLES = `
+It reads the logs of Claude Code, Codex, Gemini CLI, pi, OpenHands and
+mini-swe-agent, ATIF, and JSON or JSON Lines of any of the APIs above. The result
+goes to standard output and a receipt to standard error. No model is called.
+
+Examples:
+  windrow compact session.jsonl --max-tokens 32k -o smaller.json
+  windrow compact rollout.jsonl --max-tokens 100k --to anthropic > request.json
+  windrow compact session.jsonl --recap > handover.md
+  cat request.json | windrow compact - --max-tokens 8k --json 2> receipt.json`;
+
+export function compactCommand(): Command {
+  return new Command("compact")
+    .description("make a transcript fit a token limit, with a recap of what was removed")
+    .argument("<file>", "the transcript, or - for standard input")
+    .option(
+      "--max-tokens <n>",
+      "the limit, such as 32k (32,000); required, but 8k by default for --recap",
+      parseTokens,
+    )
+    .option("-o, --output <file>", "write the result here, atomically")
+    .option("--to <api>", `write another API's form: ${APIS.join(", ")}`, parseApi)
+    .option("--from <format>", "name the input's format, instead of detecting it")
+    .addOption(
+      new Option("--recap", "print only a recap of it all, as a hand-over note").conflicts("to"),
+    )
+    .option("--json", "print the receipt as JSON")
+    .addHelpText("after", EXAMPLES)
+    .action(run);
+}
+
+function parseApi(text: string): Api {
+  const api = APIS.find((api) => api === text.toLowerCase());
+  if (api) return api;
+  throw new InvalidArgumentError(`Give one of ${APIS.join(", ")}.`);
+}
+
+async function run(file: string, options: Options): Promise<void> {
+  const maxTokens = options.maxTokens ?? (options.recap ? RECAP_TOKENS : undefined);
+  if (!maxTokens) throw new UsageError("say how small to make it, as in --max-tokens 32k");
+  const write = await openOutput(options.output, [file]);
+  const log = await readTranscript(file, options.from);
+
+  const work = options.recap ? recapOf(log, maxTokens) : compacted(log, maxTokens, options.to);
+  const result = await work.catch((cause: unknown) => {
+    throw isExpected(cause) ? new FileError(`${nameOf(file)}: ${cause.message}`, { cause }) : cause;
+  });
+  await write(result.text);
+
+  const output = options.output === "-" ? undefined : options.output;
+  const source = { file: nameOf(file), from: log.kind, encoding: "o200k", output } as const;
+  report({ ...source, ...result.receipt }, options);
+}
+
+async function compacted(log: Log, maxTokens: number, to: Api | undefined): Promise<Result> {
+  const { compact } = await import("@windrow/compaction");
+  const { countTokens: count } = await import("@windrow/tokens/o200k");
+  const { convert } = await import("../convert.js");
+
+  // Converted first, so that what fits and is valid is the very request that gets written.
+  const { request, repairs } = to ? convert(log, to) : { request: log, repairs: [] };
+  const { format, system, tools } = request;
+  const options = { format, maxTokens, system, tools, count };
+  const { messages, receipt, requestPatch } = await compact(request.messages, options);
+  return {
+    text: toJson(outputOf(request, messages)),
+    receipt: {
+      to: format.name,
+      ...receipt,
+      repairs: [...repairs, ...receipt.repairs],
+      warnings: [...request.warnings, ...receipt.warnings],
+      requestPatch,
+    },
+  };
+}
+
+async function recapOf(log: Log, maxTokens: number): Promise<Result> {
+  const { messages, format, system, tools, warnings } = log;
+  const { handOver } = await import("@windrow/compaction");
+  const { countTokens: count } = await import("@windrow/tokens/o200k");
+  const { recap, receipt } = await handOver(messages, { format, maxTokens, system, tools, count });
+  return {
+    text: `${recap}\n`,
+    receipt: { to: "recap", ...receipt, warnings: [...warnings, ...receipt.warnings] },
+  };
+}
+
+function report(receipt: CommandReceipt, { json }: Options): void {
+  if (json) return void process.stderr.write(toJson(receipt));
+  process.stderr.write(renderReceipt(receipt, colorsFor(process.stderr)));
+  for (const warning of receipt.warnings) printWarning(warning);
+  if (receipt.requestPatch) printWarning(describePatch(receipt.requestPatch));
+}

@@ -1,0 +1,105 @@
+import type { Log, LogKind } from "@windrow/messages/logs";
+import { Command, Option } from "commander";
+import { EXIT, isExpected, UsageError } from "../errors.js";
+import { checkKind, nameOf, readInput } from "../input.js";
+import { countOf, formatNumber } from "../numbers.js";
+import { toJson } from "../output.js";
+import { colorsFor, printError, printWarning, safeLine } from "../terminal.js";
+
+interface Options {
+  from?: string;
+  text?: boolean;
+  json?: boolean;
+}
+
+interface Count {
+  file: string;
+  kind: LogKind | "text";
+  tokens: number;
+  messages?: number;
+  warnings: string[];
+}
+
+const EXAMPLES = `
+A transcript counts as the request that it would make: messages, system prompt,
+tools and framing. Any other file counts as text.
+
+Examples:
+  windrow count session.jsonl docs/*.md
+  git diff | windrow count -
+  windrow count --json prompt.txt | jq .tokens`;
+
+export function countCommand(): Command {
+  return new Command("count")
+    .description("count the tokens of text files or transcripts, exactly, in o200k")
+    .argument("<files...>", "the files, or - for standard input")
+    .option("--from <format>", "read every file as a transcript in this format")
+    .addOption(new Option("--text", "count every file as plain text").conflicts("from"))
+    .option("--json", "print the counts as JSON")
+    .addHelpText("after", EXAMPLES)
+    .action(run);
+}
+
+async function run(files: string[], options: Options): Promise<void> {
+  if (files.indexOf("-") !== files.lastIndexOf("-")) {
+    throw new UsageError("standard input can be read only once");
+  }
+  const kind = await checkKind(options.from);
+  const counts: Count[] = [];
+  for (const file of files) {
+    try {
+      counts.push(await countFile(file, options.text ? "text" : kind));
+    } catch (error) {
+      if (!isExpected(error)) throw error;
+      printError(error.message);
+      process.exitCode = EXIT.badInput;
+    }
+  }
+
+  const tokens = counts.reduce((total, count) => total + count.tokens, 0);
+  if (options.json) {
+    process.stdout.write(toJson({ encoding: "o200k", tokens, files: counts }));
+  } else if (counts.length > 0) {
+    for (const { file, warnings } of counts) {
+      for (const warning of warnings) printWarning(`${nameOf(file)}: ${warning}`);
+    }
+    process.stdout.write(table(counts, tokens));
+  }
+}
+
+async function countFile(file: string, kind: Count["kind"] | undefined): Promise<Count> {
+  const text = await readInput(file);
+  const { countTokens } = await import("@windrow/tokens/o200k");
+  const log = kind === "text" ? undefined : await asTranscript(text, nameOf(file), kind);
+  if (!log) return { file, kind: "text", tokens: countTokens(text), warnings: [] };
+
+  const { countRequest } = await import("@windrow/compaction");
+  const { format, messages, system, tools, warnings } = log;
+  const tokens = countRequest(messages, { format, system, tools, count: countTokens });
+  return { file, kind: log.kind, tokens, messages: messages.length, warnings };
+}
+
+/** A damaged transcript is an error: its count as text would be far off, and look right. */
+async function asTranscript(text: string, name: string, kind?: LogKind): Promise<Log | undefined> {
+  const { LogError, parseLog } = await import("@windrow/messages/logs");
+  try {
+    return parseLog(text, { name, kind });
+  } catch (error) {
+    if (kind || !(error instanceof LogError)) throw error;
+    if (error.code === "not-a-transcript" || error.code === "empty") return undefined;
+    error.message += " (--text counts it as plain text)";
+    throw error;
+  }
+}
+
+function table(counts: Count[], total: number): string {
+  const { bold, dim } = colorsFor(process.stdout);
+  const heading = "o200k tokens";
+  const cell = (tokens: number): string => formatNumber(tokens).padStart(heading.length);
+  const rows = counts.map(({ file, kind, tokens, messages }) => {
+    const note = messages === undefined ? kind : `${kind}, ${countOf(messages, "message")}`;
+    return `${cell(tokens)}  ${safeLine(nameOf(file))} ${dim(`(${note})`)}`;
+  });
+  if (rows.length > 1) rows.push(bold(`${cell(total)}  total`));
+  return `${[dim(`${heading}  file`), ...rows].join("\n")}\n`;
+}

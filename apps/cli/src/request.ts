@@ -1,0 +1,20 @@
+import type { Log } from "@windrow/messages/logs";
+
+/** A conversation in one API's form, with whatever its request carries beside the messages. */
+export type Request = Omit<Log, "kind">;
+
+/** The field of a request body that holds the messages, for the APIs with no system role. */
+const ALWAYS_A_BODY: Record<string, string> = { anthropic: "messages", gemini: "contents" };
+
+/** What to write for `request`, with `messages` in place of its own: an array, or a request body. */
+export function outputOf(request: Request, messages: unknown[]): unknown {
+  const { format, system, tools, body } = request;
+  if (body) {
+    const fields = Object.entries(body);
+    return Object.fromEntries(fields.map(([k, v]) => [k, v === request.messages ? messages : v]));
+  }
+  // Of the agents' logs, only Codex's records a system prompt apart.
+  if (system !== undefined) return { instructions: system, input: messages };
+  const field = ALWAYS_A_BODY[format.name];
+  return field || tools ? { [field ?? "messages"]: messages, tools } : messages;
+}
