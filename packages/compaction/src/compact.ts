@@ -4,7 +4,8 @@ import { settingsOf, type CompactOptions, type Settings } from "./options.js";
 import type { Receipt } from "./receipt.js";
 import { shrink, type Shrunk } from "./shrink.js";
 import { dropStaleReasoning, mayHoldStaleReasoning } from "./stages/stale-reasoning.js";
-import { messagesOf, readHistory, tokensOf, viewWithOwnRecap, type View } from "./view/view.js";
+import { readHistory } from "./view/history.js";
+import { messagesOf, tokensOf, viewWithOwnRecap, type View } from "./view/view.js";
 
 export interface CompactResult<M> {
   /** A new array. A message that was kept whole is the caller's own object. */

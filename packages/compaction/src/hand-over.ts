@@ -6,7 +6,8 @@ import { settingsOf, type CompactOptions } from "./options.js";
 import { recapMessage, recapMessageWithProse } from "./recap/compose.js";
 import type { Receipt } from "./receipt.js";
 import { FRAMING } from "./size/request.js";
-import { readHistory, viewWithOwnRecap } from "./view/view.js";
+import { readHistory } from "./view/history.js";
+import { viewWithOwnRecap } from "./view/view.js";
 
 export type HandOverOptions<Wire = unknown> = Omit<
   CompactOptions<unknown, Wire>,

@@ -102,16 +102,13 @@ export async function shrink(start: View, settings: Settings): Promise<Shrunk> {
   if (from === 0 && looseTokensOf(unfolded) <= aim && fits(unfolded))
     return { view: unfolded, folded: 0 };
 
-  const { kept, folded, recap } = planFold(withoutStale(0), from, aim, settings);
-  // A newest step that passes the aim by itself still leaves the recap a part of the hard limit.
-  const recapRoom = Math.min(
-    room - looseTokens(kept),
-    Math.max(aim - looseTokens(kept), aim * QUARTER),
-  );
+  const fold = planFold(withoutStale(0), from, aim, settings);
+  const { kept, folded, recap } = fold;
+  const recapRoom = Math.min(fold.recapRoom, room - looseTokens(kept));
   const plain = {
     ...view,
     groups: kept,
-    recap: recapMessage(recap, Math.floor(recapRoom), settings),
+    recap: recapMessage(recap, recapRoom, settings),
   };
   const needless = (folded.length === 0 && !view.recap) || tokensOf(unfolded) <= tokensOf(plain);
   if (from === 0 && needless) {
@@ -121,9 +118,16 @@ export async function shrink(start: View, settings: Settings): Promise<Shrunk> {
   if (!fits(plain)) throw tooSmall(plain, settings);
 
   const originals = folded.map(({ original }) => original);
-  const prose = await recapMessageWithProse(recap, originals, Math.floor(recapRoom), settings);
+  const prose = await recapMessageWithProse(recap, originals, recapRoom, settings);
+  const lost = originals.filter(({ role }) => role === "system").length;
+  const warnings =
+    lost > 0 ? [`${lost} system messages beside the prompt were folded. Pin one to keep it.`] : [];
   return {
-    view: { ...plain, recap: prose.recap ?? plain.recap },
+    view: {
+      ...plain,
+      recap: prose.recap ?? plain.recap,
+      warnings: [...view.warnings, ...warnings],
+    },
     folded: folded.length,
     summary: prose.summary,
   };

@@ -6,7 +6,8 @@ import { ContextTooSmallError } from "../errors.js";
 import { settingsOf, type CompactOptions, type Settings } from "../options.js";
 import type { Receipt } from "../receipt.js";
 import { mayHoldStaleReasoning } from "../stages/stale-reasoning.js";
-import { messagesOf, readHistory, viewOf, type History } from "../view/view.js";
+import { readHistory, type History } from "../view/history.js";
+import { messagesOf, viewOf } from "../view/view.js";
 import { applyPlan, planOf } from "./plan.js";
 import { readState, type CompactorState } from "./state.js";
 

@@ -1,6 +1,6 @@
 import type { Part } from "@windrow/messages";
 import { hash } from "../text.js";
-import type { History } from "../view/view.js";
+import type { History } from "../view/history.js";
 
 const withoutCacheMarks = (key: string, value: unknown): unknown =>
   /^(?:cache_control|cacheControl|cachePoint)$/.test(key) ? undefined : value;

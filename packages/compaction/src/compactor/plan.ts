@@ -2,7 +2,8 @@ import type { Settings } from "../options.js";
 import { readRecap } from "../recap/read.js";
 import { withBridges, withoutBridges } from "../view/bridges.js";
 import { madeEntry, withChanges } from "../view/entry.js";
-import { viewOf, type History, type View } from "../view/view.js";
+import type { History } from "../view/history.js";
+import { viewOf, type View } from "../view/view.js";
 import { fingerprintOf } from "./fingerprint.js";
 import type { Plan } from "./state.js";
 

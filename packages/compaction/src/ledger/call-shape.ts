@@ -2,11 +2,12 @@ import { isRecord, parseContainer } from "../json.js";
 import type { ToolRule } from "../options.js";
 import { oneLine, wordsOf } from "../text.js";
 import { commandLine, commandsInScript } from "./shell.js";
+import { todoShapeOf, type TodoShape } from "./todos.js";
 import { shortValues } from "./values.js";
 
 /** What a call did, told from the shape of its input and the verbs in its name. */
 export type Shape =
-  | { kind: "todos"; items: string[] }
+  | TodoShape
   | { kind: "skill"; name: string }
   | { kind: "changed" | "read"; paths: string[] }
   | { kind: "commands"; lines: string[] }
@@ -31,8 +32,6 @@ const ACT_VERB =
 const READ_VERB = /^(?:read|view|cat|open|show|load|get)$/;
 const LOOK_VERB =
   /^(?:get|list|ls|search|find|look|lookup|read|fetch|view|show|check|describe|inspect|retrieve|recall|wait|poll)$/;
-const TODO_STATUS =
-  /^(?:pending|todo|not.?started|in.?progress|doing|completed?|done|cancell?ed|blocked)$/i;
 
 export const PATCH_HEADER =
   /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b\/)([^\t\r\n]+)/gm;
@@ -44,22 +43,6 @@ function valuesAt(fields: Fields, key: RegExp): unknown[] {
   return Object.keys(fields)
     .filter((name) => key.test(wordsOf(name).join("_")))
     .map((name) => fields[name]);
-}
-
-function todosIn(fields: Fields, verbs: string[]): string[] | undefined {
-  for (const [key, items] of Object.entries(fields)) {
-    if (!Array.isArray(items) || !has([...verbs, ...wordsOf(key)], /^(?:todo|plan|task|checklist)/))
-      continue;
-    const lines = items.map((item: unknown) => {
-      if (!isRecord(item) || !isString(item.status) || !TODO_STATUS.test(item.status))
-        return undefined;
-      const text =
-        item.content ?? item.step ?? item.title ?? item.text ?? item.task ?? item.description;
-      return isString(text) ? `[${item.status}] ${oneLine(text, 240)}` : undefined;
-    });
-    if (lines.every(isString) && (lines.length > 0 || /^(?:todos?|plan)$/.test(key))) return lines;
-  }
-  return undefined;
 }
 
 function patchedFiles(patch: unknown): string[] {
@@ -93,8 +76,8 @@ export function shapeOf({ name, input }: Call, rule?: ToolRule): Shape {
   const textShape = isString(freeText) && shapeOfText(freeText, verbs);
   if (textShape) return textShape;
 
-  const items = todosIn(fields, verbs);
-  if (items) return { kind: "todos", items };
+  const todos = todoShapeOf(fields, verbs);
+  if (todos) return todos;
   const skill = has(verbs, /^skill$/) && (fields.skill ?? fields.name ?? Object.values(fields)[0]);
   if (isString(skill)) return { kind: "skill", name: oneLine(skill, 120) };
 

@@ -3,10 +3,10 @@ import { oneLine, tail } from "../text.js";
 const LINE_LENGTH = 200;
 
 const ERROR_WORDS =
-  /(?:error|exception)\b|\b(?:fail(?:ed|ure|s)?|fatal|panic|denied|refused|cannot|can't|could not|unable to|not found|no such|not permitted|undefined:|timed out|killed|aborted)(?!\w)|^E {2,}|✗|✖/gim;
+  /(?:error|exception)\b|\b(?:fail(?:ed|ure|s)?|fatal|panic|denied|refused|cannot|can't|could not|unable to|not found|no such|not permitted|undefined:|timed out|killed|aborted)(?!\w)|^E {2,}|^\w+(?:\.\w+){2,8}: |✗|✖/gim;
 /** Lines that use those words and tell nothing: source code, an exit code, a count of none. */
 const NOT_TELLING =
-  /^(?:Traceback |File "|raise |except\b|throw |return |if |def |class |import |from |at |Command: |#(?! ))|\b0 (?:errors?|fail)|^FAIL$|^\W*(?:process )?exit(?:ed with)? code/i;
+  /^(?:Traceback |The above exception|During handling of|File "|raise |except\b|throw |return |if |def |class |import |from |at |Command: |#(?! ))|\b0 (?:errors?|fail)|^FAIL$|^\W*(?:process )?exit(?:ed with)? code/i;
 
 /** Up to `most` distinct lines of `text` that report an error, from its start. */
 export function errorLines(text: string, most: number): string[] {

@@ -16,7 +16,14 @@ const MOST_REMARKS = 12;
 export function noticeOf(text: string): string {
   const skill = skillLoadedBy(text);
   if (skill) return `<skill name="${oneLine(skill, 120)}">`;
-  return oneLine(head(text, 2000).replace(/<\/?harness>|<\/[\w -]+>/g, " "), NOTICE_LENGTH);
+  const [, tag = "harness"] = /^\s*<([\w -]+)>/.exec(text) ?? [];
+  const pieces = head(text, 2000)
+    .split(/<\/?[\w -]+>/)
+    .map((piece) => piece.trim());
+  // Between a notice's tags, sentences tell more than ids do.
+  const sentences = pieces.filter((piece) => piece.includes(" "));
+  const said = (sentences.length > 0 ? sentences : [...new Set(pieces)]).join(" ");
+  return oneLine(tag === "harness" ? said : `[${tag}] ${said}`, NOTICE_LENGTH);
 }
 
 function recordNotice(work: Work, text: string, origin: string): void {
@@ -35,7 +42,8 @@ function recordPart(work: Work, part: Part, role: Message["role"], remarks: stri
   }
   if (part.type !== "text") return;
   if (role === "assistant") {
-    if (!part.text.startsWith("[windrow")) remarks.push(part.text);
+    // A line that only announces the next call says nothing once that call is gone.
+    if (!/^\[windrow|^[^\n]{0,200}:\s*$/.test(part.text)) remarks.push(part.text);
   } else if (role !== "user") recordNotice(work, part.text, role);
   else if (!usersWords(part.text) && !isObservation(part.text))
     recordNotice(work, part.text, "harness");

@@ -1,5 +1,5 @@
 import { isRecord, parseContainer } from "../json.js";
-import { masksTerminalOutput, noteInMask, withoutClipMarker } from "../markers.js";
+import { masksTerminalOutput, noteInMask, originOf, withoutClipMarker } from "../markers.js";
 import type { ToolRule } from "../options.js";
 import { head, oneLine, tail } from "../text.js";
 import type { Call, Shape } from "./call-shape.js";
@@ -11,14 +11,19 @@ export interface Result {
   isError?: boolean | undefined;
 }
 
-const VALUES_LENGTH = { action: 280, lookup: 200 };
+/** The characters of a result that are worth keeping, for the kinds of call where any are. */
+const VALUES_LENGTH: Partial<Record<Shape["kind"], number>> = {
+  action: 280,
+  lookup: 200,
+  "new-todo": 60,
+};
 const EXIT_CODE =
   /(?:exit(?:ed)?(?: with)?[ _]?(?:code|status)|return_?code)[\\"':=> ]{1,5}(-?\d+)/i;
 const OPENS_WITH_FAILURE =
   /^\W{0,3}(?:tool_use_error|error\b|fatal\b|failed\b|[\w .-]{1,50} failed\b)/i;
 /** The wrapping that shell tools put around what a command printed. */
 const WRAPPING =
-  /^(?:Command|Chunk ID|Wall time|Original token count|Output):.*$|^Process (?:running|exited) .*$|<\/?(?:output|stdout|stderr|tool_use_error)>|<returncode>-?\d+<\/returncode>|^\[?(?:Command exited with |exit )code:? -?\d+\]?$|^\[error\]$/gim;
+  /^(?:Command|Chunk ID|Wall time|Original token count|Output):.*$|^Process (?:running|exited) .*$|<\/?(?:output|stdout|stderr|tool_use_error)>|<returncode>-?\d+<\/returncode>|^[[(]?(?:Command exited with |exit )code:? -?\d+[\])]?$|^\[error\]$/gim;
 // eslint-disable-next-line no-control-regex -- colour codes start with the escape character
 const COLOUR = /\u001b\[[\d;]*m/g;
 
@@ -50,7 +55,7 @@ function errorsIn(output: string): string {
   const fields = parseContainer(output);
   const streams = isRecord(fields) ? [fields.output, fields.stdout, fields.stderr] : [];
   const printed = streams.filter((stream) => typeof stream === "string").join("\n");
-  if (fields && !printed) return shortValues(output, VALUES_LENGTH.action);
+  if (fields && !printed) return shortValues(output, 280);
   const text = withoutClipMarker(printed || output)
     .replace(COLOUR, "")
     .replace(WRAPPING, "");
@@ -58,6 +63,14 @@ function errorsIn(output: string): string {
   const wholeLines = ending.length < text.length ? ending.slice(ending.indexOf("\n") + 1) : ending;
   const lines = new Set([...errorLines(text, 3), ...errorLines(wholeLines, Infinity).slice(-1)]);
   return lines.size > 0 ? [...lines].join(" | ") : oneLine(text.trim(), 200);
+}
+
+/** A long report is cut to its opening, so it says where the rest is. */
+function valuesIn(output: string, length: number): string {
+  const values = shortValues(output, length);
+  return output.length > 4 * length
+    ? `${values} (ref ${originOf(output).reference})`.trim()
+    : values;
 }
 
 /**
@@ -78,12 +91,11 @@ export function outcomeOf(call: Call, shape: Shape, result: Result, rule?: ToolR
     output.endsWith("\n[error]") ||
     (code === undefined ? !tooLongForAnError && reportsFailure(output) : code !== 0);
 
+  const length = VALUES_LENGTH[shape.kind];
   let details = "";
   if (rule?.describe) details = oneLine(rule.describe({ input: call.input, output, isError }), 600);
   else if (failed) details = errorsIn(output);
-  else if ((shape.kind === "action" || shape.kind === "lookup") && !isTerminalOutput(output)) {
-    details = shortValues(output, VALUES_LENGTH[shape.kind]);
-  }
+  else if (length && !isTerminalOutput(output)) details = valuesIn(output, length);
   const verdict = failed ? `failed${code ? `, exit ${code}` : ""}` : "ok";
   return details && details !== "ok" ? `${verdict}: ${details}` : verdict;
 }

@@ -4,7 +4,7 @@ const COMMAND_LENGTH = 240;
 
 /** A first line that says nothing without the next. */
 const PRELUDE = /^(?:#.*|cd [^;&|]+|set -\w+(?: \w+)?|.*(?:\\|&&|\|))$/;
-const FILE_NAME = /^[\w@~.:/\\-]*[\w-]\.[A-Za-z][A-Za-z\d]{0,5}$/;
+const FILE_NAME = /^(?!-)(?:[A-Za-z]:)?[\w@~./\\-]*[\w-]\.[A-Za-z][A-Za-z\d]{0,5}$/;
 const EXTENSION =
   /\.(?:[cm]?[jt]sx?|py[ix]?|go|mod|sum|rs|rb|java|kts?|swift|c|cc|cpp|h|hpp|cs|php|lua|sh|ps1|sql|proto|vue|svelte|s?css|html?|xml|jsonl?|ya?ml|toml|ini|cfg|conf|mdx?|rst|txt|[ct]sv|log|lock|patch|diff|tf|ipynb)$/i;
 const WRITTEN_TO = /(?:(?<![\d>=-])>>?|\btee(?: -a)? ) ?([^\s;&|<>()]+)/g;
@@ -22,7 +22,7 @@ export function commandLine(command: string): string {
 }
 
 function isFile(word: string): boolean {
-  return FILE_NAME.test(word) && !word.includes("://") && EXTENSION.test(word);
+  return FILE_NAME.test(word) && EXTENSION.test(word);
 }
 
 /** The files that a command line names, and those of them that it plainly writes. */

@@ -16,7 +16,11 @@ const HARNESS_OPENING =
   /^\s*(?:\[(?:windrow[: ]|Request interrupted)|(?:Observation|Tool (?:result|output)):|# [^\n]{0,80}\.md instructions[^\n]*\n\s*<)/i;
 const TYPED_COMMAND = /<command-name>([^<]{1,200})<\/command-name>[^]{0,400}?<command-args>/;
 
-const SHORT_REPLY = { words: 12, wordsWithoutQuestion: 4, length: 100, questionLength: 320 };
+const QUESTION_LENGTH = 280;
+/** A reply leans on what came before it if it has next to no words, or few that start as an answer. */
+const BARE_REPLY = /^(?=[^]{1,30}$)\S+(?:\s+\S+){0,2}$/;
+const SHORT_ANSWER =
+  /^(?=[^]{1,80}$)(?:y|yes|yeah|yep|no|nope|ok|okay|sure|correct|right|fine|both|either|neither|option|number|go|do|please|just|let's|that|this|the|it|\d+|[abc])\b/i;
 
 /** Such as `system-reminder`, which a harness also puts before or after the user's own words. */
 function isHarnessAside(tag: string): boolean {
@@ -90,13 +94,13 @@ export function skillLoadedBy(text: string): string | undefined {
 
 /** The end of what the assistant said, if `reply` would make no sense without it. */
 export function questionBefore(reply: string, said: string | undefined): string | undefined {
-  if (!said || reply.length > SHORT_REPLY.length) return undefined;
-  const ending = tail(said.trim(), SHORT_REPLY.questionLength);
-  const asked = /[?？]/.test(ending);
-  const words = reply.split(/\s+/).length;
-  if (words > (asked ? SHORT_REPLY.words : SHORT_REPLY.wordsWithoutQuestion)) return undefined;
+  const ending = tail(said?.trim() ?? "", QUESTION_LENGTH);
+  const isShort =
+    BARE_REPLY.test(reply) ||
+    (/[?？]/.test(ending) && (SHORT_ANSWER.test(reply) || reply.length <= 30));
+  if (!said || !isShort) return undefined;
   const whole = ending.length === said.trim().length;
   // Start at a line or a sentence where there is one, and keep the options listed before a question.
-  const fromBoundary = ending.replace(/^[^]{0,160}?(?:\n|[.!] )\s*(?=\S)/, "");
+  const fromBoundary = ending.replace(/^[^]{0,120}?(?:\n|[.!] )\s*(?=\S)/, "");
   return whole ? ending : `…${fromBoundary}`;
 }

@@ -1,7 +1,9 @@
 import { parseContainer } from "../json.js";
 import { head, oneLine, tail, wordsOf } from "../text.js";
 
+/** A value up to this long is kept whole. A longer one is prose, of which the opening will do. */
 const VALUE_LENGTH = 100;
+const OPENING_LENGTH = 40;
 const MOST_VALUES = 400;
 const MOST_DEPTH = 5;
 
@@ -19,7 +21,8 @@ interface Value {
 function collect(value: unknown, path: string[], found: Value[]): void {
   if (value === null || value === "" || found.length >= MOST_VALUES) return;
   if (typeof value !== "object") {
-    const text = typeof value === "string" ? oneLine(value, VALUE_LENGTH) : JSON.stringify(value);
+    const whole = typeof value === "string" ? value : JSON.stringify(value);
+    const text = oneLine(whole, whole.length > VALUE_LENGTH ? OPENING_LENGTH : VALUE_LENGTH);
     const words = wordsOf(path.at(-1) ?? "");
     const names = words.some((word) => NAMING_WORD.test(word));
     const tells = words.some((word) => OUTCOME_WORD.test(word));
@@ -41,7 +44,7 @@ function collectItem(item: unknown, path: string[], found: Value[]): void {
 function valuesOfText(text: string, length: number): string {
   const whole = oneLine(text, length);
   if (!whole.endsWith("…")) return whole;
-  const start = oneLine(text, Math.floor(length * 0.6));
+  const start = oneLine(text, Math.floor(length * 0.4));
   const found = `${head(text, 2000)} ${tail(text, 500)}`.match(IDENTIFIER) ?? [];
   const ids = [...new Set(found)].filter((id) => !start.includes(id));
   return oneLine([start, ...ids.slice(0, 4)].join(" "), length);

@@ -3,6 +3,7 @@ import { callLine, shapeOf, type Call, type Shape } from "./call-shape.js";
 import { mapLists, type Ledger, type List } from "./ledger.js";
 import { isFailure, isTerminalOutput, outcomeOf, type Result } from "./outcome.js";
 import { filesIn } from "./shell.js";
+import { updatedTodos } from "./todos.js";
 
 const ARROW = " → ";
 const PASSED_LATER = " [worked later]";
@@ -39,6 +40,8 @@ function markFailing(work: Work, source: string, key: string): void {
 
 /** An old error that reads as current would send the agent after a fault that it has mended. */
 function markPassed(work: Work, source: string): void {
+  // Two scripts may share the first line that is shown of them.
+  if (source.endsWith("…")) return;
   for (const key of work.failing.get(source) ?? []) work.lists.errors.set(key, key + PASSED_LATER);
   work.failing.delete(source);
 }
@@ -74,7 +77,9 @@ export function recordCall(work: Work, call: Call, result: Result, rule?: ToolRu
   const source = sourceOf(call, shape);
   const entry = source + ARROW + outcome;
 
-  if (isFailure(outcome)) {
+  // That is how a search says that it found nothing.
+  const foundNothing = outcome === "failed, exit 1" && /\b(?:grep|rg)\b/.test(source);
+  if (isFailure(outcome) && !foundNothing) {
     add(work, "errors", entry);
     markFailing(work, source, entry);
     work.lists.commands.delete(source);
@@ -83,8 +88,12 @@ export function recordCall(work: Work, call: Call, result: Result, rule?: ToolRu
   markPassed(work, source);
   switch (shape.kind) {
     case "todos":
-      work.lists.todos = new Map(shape.items.map((item) => [item, item]));
+    case "new-todo":
+    case "todo-status": {
+      const todos = updatedTodos([...work.lists.todos.values()], shape, outcome);
+      work.lists.todos = new Map(todos.map((item) => [item, item]));
       return;
+    }
     case "skill":
       return add(work, "skills", shape.name);
     case "changed":

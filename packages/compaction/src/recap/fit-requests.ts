@@ -6,6 +6,10 @@ import { writeRequest } from "./write.js";
 
 /** No request is clipped below this many tokens while another could be dropped instead. */
 const LEAST_CLIP = 96;
+const LEAST_VITAL_CLIP = 48;
+/** A request that sets a rule does not age as others do. Those may take this share of the room. */
+const STANDING_RULE = /\b(?:never|always|don['’]?t|do not|must|from now on|remember|rule)\b/i;
+const RULES_SHARE = 0.3;
 /** The first request and the latest open one get this many shares of the room, to the others' one. */
 const WEIGHT = 4;
 
@@ -29,6 +33,15 @@ function clipTo(sized: SizedRequest, cap: number, settings: Settings): SizedRequ
   return sizeRequest({ ...bare, text: clipText(request.text, room, settings) }, settings);
 }
 
+/** The order in which requests are kept: the vital ones, then standing rules, then the newest. */
+function byImportance(all: SizedRequest[], vital: SizedRequest[], room: number): Set<SizedRequest> {
+  let left = room * RULES_SHARE;
+  const rules = all
+    .filter(({ request, tokens }) => tokens <= 2 * LEAST_CLIP && STANDING_RULE.test(request.text))
+    .filter(({ tokens }) => (left -= tokens) >= 0);
+  return new Set([...vital, ...rules, ...all.toReversed()]);
+}
+
 /**
  * Clips long requests until all fit in `share`, though not below a useful length. If they then
  * exceed `room`, the oldest go, and the first and the open one last of all.
@@ -46,25 +59,21 @@ export function fitRequests(
     Array<number>(weightOf(sized)).fill(sized.tokens / weightOf(sized)),
   );
   const cap = Math.max(LEAST_CLIP, fairShare(slices, share));
-
   const capOf = (sized: SizedRequest): number => Math.min(sized.tokens, cap * weightOf(sized));
-  const vitalCap = fairShare(
-    vital.map(capOf),
-    sum(all, capOf) > room && all.length > vital.length ? room * 0.75 : room,
-  );
+
+  const forOthers = sum(all, capOf) - sum(vital, capOf);
+  const vitalRoom = Math.max(room - forOthers, room / 2);
+  const vitalCap = Math.max(LEAST_VITAL_CLIP, fairShare(vital.map(capOf), vitalRoom));
+
   const kept = new Map<SizedRequest, SizedRequest>();
   let left = room;
-  for (const sized of new Set([...vital, ...all.toReversed()])) {
+  for (const sized of byImportance(all, vital, room)) {
     const isVital = vital.includes(sized);
-    const clipped = clipTo(
-      sized,
-      Math.min(capOf(sized), isVital ? Math.max(vitalCap, 40) : Infinity),
-      settings,
-    );
-    if (clipped.tokens > left && isVital) continue;
-    if (clipped.tokens > left) break;
-    kept.set(sized, clipped);
-    left -= clipped.tokens;
+    const clipped = clipTo(sized, Math.min(capOf(sized), isVital ? vitalCap : Infinity), settings);
+    if (clipped.tokens <= left) {
+      kept.set(sized, clipped);
+      left -= clipped.tokens;
+    } else if (!isVital) break;
   }
   return all.flatMap((sized) => kept.get(sized) ?? []);
 }

@@ -6,7 +6,7 @@ export interface Recap {
   folded: number;
   ledger: Ledger;
   summary?: string | undefined;
-  /** No turn will follow it, so the last remark must not wait for spare room. Not stored. */
+  /** No turn will follow it, so the last remark may take more room. Not stored. */
   standsAlone?: boolean;
 }
 

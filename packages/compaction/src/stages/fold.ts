@@ -13,6 +13,8 @@ import { squeeze } from "./clip.js";
 /** Shares of the aim: left for prose in the recap, and for system messages in mid-conversation. */
 const PROSE_SHARE = 1 / 8;
 const INSTRUCTIONS_SHARE = 1 / 8;
+/** What the recap may take even past the aim: a large newest step passes, but a lost entry is lost. */
+const ASSURED_SHARE = 0.6;
 /** A step squeezed into fewer tokens than this would be markers alone. */
 const LEAST_STEP = 80;
 
@@ -22,6 +24,7 @@ export interface Fold {
   folded: Entry[];
   /** With all of its ledger: it has yet to be fitted to its room. */
   recap: Recap;
+  recapRoom: number;
 }
 
 /** System messages keep their role while there is room: the newest first, and each text once. */
@@ -80,10 +83,10 @@ export function planFold(view: View, from: number, aim: number, settings: Settin
   const previous = view.recap?.content ?? { folded: 0, ledger: emptyLedger() };
   const certain = start > 0 ? extend(previous.ledger, 0, start) : previous.ledger;
 
-  const reserved =
+  const wanted =
     ledgerTokens(extend(certain, start, recent), aim, settings) +
-    Math.min(OUTPUT_TOKEN_CAP, aim * PROSE_SHARE) +
-    looseTokens(groups.slice(0, recent).filter(stays));
+    Math.min(OUTPUT_TOKEN_CAP, aim * PROSE_SHARE);
+  const reserved = wanted + looseTokens(groups.slice(0, recent).filter(stays));
   const least = aim * QUARTER;
   const budget = Math.max(least + Math.min(LEAST_STEP, least / 4), aim - reserved);
   const tail = tailOf(groups, { from: start, budget, least }, settings);
@@ -91,9 +94,11 @@ export function planFold(view: View, from: number, aim: number, settings: Settin
   const cut = groups.length - tail.length;
   const before = groups.slice(0, cut);
   const folded = before.filter((group) => !stays(group)).flat();
+  const kept = withBridges([...before.filter(stays), ...tail], settings);
   return {
-    kept: withBridges([...before.filter(stays), ...tail], settings),
+    kept,
     folded,
+    recapRoom: Math.floor(Math.max(aim - looseTokens(kept), Math.min(wanted, aim * ASSURED_SHARE))),
     recap: {
       ...previous,
       folded: previous.folded + folded.length,

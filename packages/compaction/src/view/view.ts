@@ -1,6 +1,5 @@
-import { groupStarts, repairSequence, type Message, type Problem } from "@windrow/messages";
-import { list } from "../checks.js";
-import { checked, type FixedTokens } from "../errors.js";
+import { groupStarts } from "@windrow/messages";
+import type { FixedTokens } from "../errors.js";
 import { callsByResult } from "../ledger/exchanges.js";
 import { emptyLedger } from "../ledger/ledger.js";
 import { isObservation } from "../ledger/user-text.js";
@@ -11,16 +10,7 @@ import { claimedRecap, readRecap } from "../recap/read.js";
 import { FRAMING, messageTokens, systemTokens } from "../size/request.js";
 import { toolTokens } from "../size/tools.js";
 import { entryOf, looseTokens, type Entry, type Group } from "./entry.js";
-
-/** The caller's messages, made valid and read. */
-export interface History {
-  /** The leading system messages, which are never changed. */
-  system: unknown[];
-  turns: { given: unknown; message: Message }[];
-  repairs: Problem[];
-  /** The index in `turns` of the first that a repair changed or moved. */
-  firstRepaired: number;
-}
+import type { History } from "./history.js";
 
 /** The conversation as it will be sent. */
 export interface View {
@@ -30,21 +20,6 @@ export interface View {
   recap?: { entry: Entry; content: Recap; text: string } | undefined;
   groups: Group[];
   warnings: string[];
-}
-
-export function readHistory(messages: readonly unknown[], { format }: Settings): History {
-  checked(list, messages, "messages");
-  const { messages: valid, problems } = repairSequence(format, messages);
-  const all = valid.map((given) => ({ given, message: format.read(given) }));
-  const firstTurn = all.findIndex(({ message }) => message.role !== "system");
-  const start = firstTurn === -1 ? all.length : firstTurn;
-  const changed = valid.findIndex((message, index) => message !== messages[index]);
-  return {
-    system: valid.slice(0, start),
-    turns: all.slice(start),
-    repairs: problems,
-    firstRepaired: changed === -1 ? Infinity : changed - start,
-  };
 }
 
 function groupsOf(entries: Entry[]): Group[] {
