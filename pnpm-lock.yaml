@@ -287,6 +287,9 @@ importers:
       tiktoken:
         specifier: 'catalog:'
         version: 1.0.22
+      tinyglobby:
+        specifier: ^0.2.17
+        version: 0.2.17
       tokenx:
         specifier: ^2.2.2
         version: 2.2.2

@@ -1,3 +1,4 @@
+import { ModelError } from "./errors/model-error.js";
 import type { Model, ModelEvent, ModelRequest } from "./model.js";
 import { callsOf, judgeReply, type RawReply } from "./reply.js";
 import type { Settings } from "./settings.js";
@@ -23,6 +24,7 @@ export function createModel(settings: Settings, driver: Driver): Model {
 
   async function* stream(request: ModelRequest): AsyncGenerator<ModelEvent> {
     const { signal, maxRetries = settings.maxRetries } = request;
+    checkMessages(request);
     let hasSpoken = false;
     for (let retries = 0; ;) {
       signal?.throwIfAborted();
@@ -63,4 +65,14 @@ export function createModel(settings: Settings, driver: Driver): Model {
   }
 
   return { id, contextWindow, maxOutputTokens, ...(family && { family }), stream };
+}
+
+/** Catches the likely slip of passing a provider's own messages. */
+function checkMessages({ messages }: ModelRequest): void {
+  const index = messages.findIndex((message) => !Array.isArray(message?.parts));
+  if (index < 0) return;
+  throw new ModelError(
+    `messages[${index}] has no parts. Convert a provider's message with its format, such as openaiChat.read(message)`,
+    { kind: "invalid_request" },
+  );
 }

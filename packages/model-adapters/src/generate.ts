@@ -1,3 +1,4 @@
+import type { Message } from "@windrow/messages";
 import { ModelError } from "./errors/model-error.js";
 import type { Model, ModelRequest, Reply } from "./model.js";
 import { callsOf, textOf } from "./reply.js";
@@ -25,11 +26,14 @@ export type Summarizer = (
 /** Compaction's `summarize`. It rejects a reply that is refused, a tool call, or has no text. */
 export function toSummarizer(model: Model): Summarizer {
   return async (prompt, { signal, maxTokens = Infinity } = {}) => {
-    const { text, ...reply } = await generate(model, {
-      messages: [{ role: "user", parts: [{ type: "text", text: prompt }] }],
-      maxOutputTokens: Math.min(maxTokens, model.maxOutputTokens),
-      signal,
-    });
+    const messages: Message[] = [{ role: "user", parts: [{ type: "text", text: prompt }] }];
+    const maxOutputTokens = Math.min(Math.ceil(maxTokens), model.maxOutputTokens);
+    let answer = await generate(model, { messages, maxOutputTokens, signal });
+    // Reasoning counts against the limit, and can use up one that was sized for the text alone.
+    if (answer.stopReason === "length" && !answer.text && maxOutputTokens < model.maxOutputTokens) {
+      answer = await generate(model, { messages, signal });
+    }
+    const { text, ...reply } = answer;
     if (reply.stopReason === "refusal") {
       throw new ModelError(`${model.id} refused to summarise`, { kind: "content_filter", reply });
     }

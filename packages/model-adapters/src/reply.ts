@@ -3,7 +3,7 @@ import { ModelError } from "./errors/model-error.js";
 import { isRecord, parseJson } from "./json.js";
 import type { ModelRequest, Reply, StopReason } from "./model.js";
 import type { Settings } from "./settings.js";
-import { requestFloor } from "./token-floor.js";
+import { requestChars, requestFloor } from "./token-floor.js";
 
 /** A reply as the provider gave it, with the provider's own word for why it stopped. */
 export interface RawReply extends Omit<Reply, "stopReason"> {
@@ -40,11 +40,15 @@ export function judgeReply(raw: RawReply, request: ModelRequest, settings: Setti
   const calls = callsOf(raw.message);
   const isFilled = WINDOW_FILLED.includes(finishReason);
   const stated = isFilled ? "length" : (STOP_REASONS.get(finishReason.toLowerCase()) ?? "other");
-  const stopReason = stated === "stop" && calls.length > 0 ? "tool_calls" : stated;
+  const maxOutput = request.maxOutputTokens ?? settings.maxOutputTokens;
+  let stopReason = stated;
+  if (stated === "stop" && calls.length > 0) stopReason = "tool_calls";
+  // llama.cpp's Responses API calls every reply complete.
+  else if (stated === "stop" && raw.usage?.outputTokens === maxOutput) stopReason = "length";
   const reply = { ...content, message: fitToResend(raw.message), stopReason };
   const { id } = settings;
 
-  if (isFilled || ranOutOfWindow(reply, request, settings)) {
+  if (isFilled || ranOutOfWindow(reply, maxOutput, settings.contextWindow)) {
     const used = reply.usage && reply.usage.inputTokens + reply.usage.outputTokens;
     throw new ModelError(`The context window of ${id} filled before its reply was complete`, {
       kind: "context_overflow",
@@ -77,28 +81,26 @@ function fitToResend(message: Message): Message {
     : { ...message, parts: message.parts.slice(0, end + 1) };
 }
 
-/** llama.cpp and others say `length` for a full window too. Then the reply is shorter than allowed. */
-function ranOutOfWindow(
-  { stopReason, usage }: Reply,
-  request: ModelRequest,
-  model: Settings,
-): boolean {
-  if (stopReason !== "length" || !usage?.inputTokens) return false;
-  const { inputTokens, outputTokens } = usage;
-  if (outputTokens >= (request.maxOutputTokens ?? model.maxOutputTokens)) return false;
-  return outputTokens === 0 || inputTokens + outputTokens >= model.contextWindow * 0.99;
+/** Whether the window ended the reply, though the server said `length` or even that it was complete. */
+function ranOutOfWindow({ stopReason, usage }: Reply, maxOutput: number, window: number): boolean {
+  if (!usage?.inputTokens || usage.outputTokens >= maxOutput) return false;
+  const used = usage.inputTokens + usage.outputTokens;
+  if (stopReason !== "length") return used === window;
+  return usage.outputTokens === 0 || used >= window * 0.99;
 }
 
 /** Margins under a floor that is already low, because a false alarm throws a good reply away. */
 const TRUNCATED_SHARE = 0.75;
 const MIN_MISSING_TOKENS = 256;
+/** Up to here the count is plausible, and the text need not be scanned. */
+const USUAL_CHARS_PER_TOKEN = 5;
 /** A smaller count is what was left after whole messages were dropped, not the window. */
 const SMALLEST_WINDOW = 512;
 
 /** Ollama drops the start of a prompt that is too long, and answers as if nothing had happened. */
 function checkNothingWasCut(reply: Reply, request: ModelRequest, id: string): void {
   const read = reply.usage?.inputTokens;
-  if (!read) return;
+  if (!read || read * USUAL_CHARS_PER_TOKEN >= requestChars(request)) return;
   const sent = requestFloor(request);
   if (read >= sent * TRUNCATED_SHARE || sent - read < MIN_MISSING_TOKENS) return;
   throw new ModelError(

@@ -17,42 +17,59 @@ export function countedText(part: Part): string[] {
   }
 }
 
-const FIRST_WIDE_SCRIPT = 0x2e80;
-const LAST_WIDE_SCRIPT = 0xd7ff;
 const LONGEST_WIDE_TOKEN = 12;
 
 /**
- * About the fewest tokens that any tokenizer makes of `text`: one a word, one for three digits, and
- * one for two Chinese, Japanese or Korean characters. Spaces and punctuation are free, since a long
- * run of them can be one token.
+ * About the fewest tokens that a tokenizer makes of `text`: one for a word, for a few digits, for a
+ * run of marks that does not lead into a word, and for two Chinese, Japanese or Korean characters.
  */
 export function tokenFloor(text: string): number {
   let tokens = 0;
-  let inWord = false;
+  let previous: Kind = "other";
   for (let index = 0; index < text.length; index++) {
     const unit = text.charCodeAt(index);
-    const lower = unit | 32;
-    const isLetter = (lower >= 97 && lower <= 122) || (unit >= 0xc0 && unit < 0x2000);
-    if (isLetter) tokens += inWord ? 0 : 1;
-    else if (unit >= 48 && unit <= 57) tokens += 1 / 3;
-    else if (unit >= FIRST_WIDE_SCRIPT && unit <= LAST_WIDE_SCRIPT) {
+    const isApostrophe: boolean = previous === "letter" && (unit === 0x27 || unit === 0x2019);
+    const kind: Kind = isApostrophe ? "letter" : kindOf(unit);
+    if (kind === "wide") {
       // A stock phrase can be one token, so saying it over and over adds nothing.
       const before = text.slice(Math.max(0, index - LONGEST_WIDE_TOKEN), index);
       if (!before.includes(text.charAt(index))) tokens += 1 / 2;
-    }
-    inWord = isLetter;
+    } else if (kind === previous) tokens += kind === "digit" ? 1 / 4 : 0;
+    else if (kind === "letter") tokens += previous === "mark" ? 0 : 1;
+    else if (kind === "digit") tokens += 1 / 2;
+    else if (kind === "mark") tokens += 1;
+    previous = kind;
   }
   return tokens;
 }
 
+type Kind = "letter" | "digit" | "mark" | "wide" | "other";
+
+function kindOf(unit: number): Kind {
+  const lower = unit | 0x20;
+  if ((lower >= 0x61 && lower <= 0x7a) || (unit >= 0xc0 && unit < 0x2000)) return "letter";
+  if (unit >= 0x30 && unit <= 0x39) return "digit";
+  if (unit > 0x20 && unit < 0x7f) return "mark";
+  return unit >= 0x2e80 && unit < 0xd800 ? "wide" : "other";
+}
+
 const measured = new WeakMap<Message, { chars: number; tokens: number }>();
+
+function charsOf({ parts }: Message): number {
+  let chars = 0;
+  for (const part of parts) for (const text of countedText(part)) chars += text.length;
+  return chars;
+}
+
+export function requestChars({ system = "", messages }: ModelRequest): number {
+  return messages.reduce((sum, message) => sum + charsOf(message), system.length);
+}
 
 /** The floor of a whole request. A message is scanned again only if its length has changed. */
 export function requestFloor({ system = "", messages }: ModelRequest): number {
   let total = tokenFloor(system);
   for (const message of messages) {
-    let chars = 0;
-    for (const part of message.parts) for (const text of countedText(part)) chars += text.length;
+    const chars = charsOf(message);
     let size = measured.get(message);
     if (size?.chars !== chars) {
       const texts = message.parts.flatMap(countedText);

@@ -69,7 +69,7 @@ export function assembleAnthropic(emit: Emit): Assembler<StreamEvent> {
     const content = [...blocks.values()].filter(
       ({ type, text }) => type !== "text" || text?.trim(),
     );
-    const message = anthropic.read({ role: "assistant", content } as never);
+    const message = anthropic.read({ role: "assistant", content });
     // The wire shape cannot hold input that is not an object, and `{}` must not stand in for it.
     for (const part of message.parts) {
       if (part.type === "tool-call") part.input = broken.get(part.id) ?? part.input;

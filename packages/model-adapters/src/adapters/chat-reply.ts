@@ -129,7 +129,7 @@ export function assembleChat(emit: Emit): Assembler<Chunk> {
       ...(calls.length > 0 && { tool_calls: calls }),
     };
     return {
-      message: openaiChat.read(wire as never),
+      message: openaiChat.read(wire),
       finishReason: fields.refusal ? "refusal" : finishReason,
       ...readUsage(usage),
     };

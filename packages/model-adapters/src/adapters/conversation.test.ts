@@ -7,36 +7,15 @@ import {
   collect,
   connect,
   HELLO,
+  IMAGE,
+  work,
+  WORKING,
   resultsFor,
   serve,
   streamed,
   TOOLS,
   user,
 } from "../test-support/setup.js";
-
-const PIXEL =
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg==";
-const IMAGE = { type: "media", mediaType: "image/png", data: PIXEL } as const;
-const WORKING = {
-  reasoning: "Two files to read.",
-  redactedReasoning: true,
-  text: "Reading 日本語 🙂 now.",
-  calls: [
-    { name: "read", input: { path: "a" } },
-    { name: "read", input: { path: "b" } },
-  ],
-};
-
-/** Runs tool steps, storing each reply as JSON as a real application would. */
-async function work(model, messages: Message[], steps: number, extra = {}) {
-  const replies = [];
-  for (let step = 0; step < steps; step++) {
-    const reply = await generate(model, { system: "Be brief.", messages, tools: TOOLS, ...extra });
-    messages.push(JSON.parse(JSON.stringify(reply.message)), resultsFor(reply.message));
-    replies.push(reply);
-  }
-  return replies;
-}
 
 describe.each(APIS)("%s", (api) => {
   test("streams text, reasoning and parallel calls, then the whole reply", async () => {

@@ -44,6 +44,8 @@ export function historyWriter<Wire>(
         if (!standsAlone(step, format.name)) return [write(messages, system)];
         kept.set(key, (written = { ...write(step, opening), source }));
       }
+      // With nothing in the first step, it is the next that opens the conversation.
+      if (steps.length === 0 && !written.json) return [write(messages, system)];
       steps.push(written);
     }
     return steps.length > 0 ? steps : [write([], system)];

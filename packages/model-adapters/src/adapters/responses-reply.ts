@@ -35,7 +35,7 @@ export function assembleResponse(emit: Emit): Assembler<StreamEvent> {
     for (const item of items) {
       if (item.arguments === "" && finishReason === "completed") item.arguments = "{}";
     }
-    const parts = items.flatMap((item) => openaiResponses.read(item as never).parts);
+    const parts = items.flatMap((item) => openaiResponses.read(item).parts);
     const isRefused = items.some(({ content }) => content?.some(({ type }) => type === "refusal"));
     return {
       message: { role: "assistant", parts, native: { [openaiResponses.name]: {} } },

@@ -58,7 +58,7 @@ export function assembleParts(
     const said = content.filter(({ type, text }) => type !== "text" || text !== "");
     const usage = readUsage(part, provider);
     return {
-      message: aiSdk.read({ role: "assistant", content: said } as never),
+      message: aiSdk.read({ role: "assistant", content: said }),
       finishReason: raw && EXACT_REASONS.includes(raw) ? raw : unified,
       ...(usage && { usage }),
     };

@@ -26,7 +26,15 @@ export function toModelError(
     ...classifyError(failure),
     status,
     ...details,
+    retryAfterMs: details.retryAfterMs ?? delayIn(messages.join(" ")),
   });
+}
+
+/** Gemini, and any error inside a stream, has no header to say it in. */
+function delayIn(message: string): number | undefined {
+  const [, amount, unit] =
+    /(?:retry|try again) (?:in|after) (\d+(?:\.\d+)?) ?(ms|s|seconds?)\b/i.exec(message) ?? [];
+  return amount ? Math.ceil(Number(amount) * (unit === "ms" ? 1 : 1000)) : undefined;
 }
 
 /** A server's text, made fit for a log or a terminal. */

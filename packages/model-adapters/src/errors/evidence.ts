@@ -14,9 +14,20 @@ export interface Evidence {
 // Only these fields are read. Others (`failed_generation`, `input`, `requestBodyValues`) echo the
 // conversation, which may say anything.
 const MESSAGE_FIELDS = [
-  ...["body", "responseBody", "error", "errors", "lastError", "innererror", "response", "data"],
+  ...["body", "responseBody", "error", "errors", "innererror", "response", "data"],
   ...["message", "Message", "msg", "errorMessage", "error_message", "error_msg", "status_msg"],
-  ...["title", "detail", "details", "metadata", "raw", "base_resp", "exception", "cause"],
+  ...[
+    "title",
+    "description",
+    "err",
+    "detail",
+    "details",
+    "metadata",
+    "raw",
+    "base_resp",
+    "exception",
+    "cause",
+  ],
 ];
 const CODE_FIELDS = [
   "code",
@@ -57,6 +68,9 @@ export function gatherEvidence(failure: unknown): Evidence {
       if (words && !evidence.messages.includes(words)) evidence.messages.push(words);
     } else if (Array.isArray(value)) {
       for (const item of value.slice(0, MAX_VALUES)) visit(item, depth + 1);
+    } else if (isRecord(value) && value.lastError) {
+      // The AI SDK's RetryError also lists the earlier failures, which no longer matter.
+      visit(value.lastError, depth + 1);
     } else if (isRecord(value)) {
       for (const field of STATUS_FIELDS) noteStatus(value[field]);
       if (isRecord(value.$metadata)) noteStatus(value.$metadata.httpStatusCode);

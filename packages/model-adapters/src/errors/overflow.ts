@@ -58,9 +58,12 @@ const LIMITS = [
   /(?:<=?|>=?|at most|up to|(?:less|fewer|more|longer|greater) than|exceeds?|\[\d,)[ (]*(\d+)/,
 ];
 
+const OUTPUT_FIGURE =
+  /\+ ?\d|\d (?:outputcap|(?:output|completion) tokens)|outputcap(?: is too large)?\W{1,3}\d/;
+
 /** Numbers that are not token counts. */
 const NOISE =
-  /\bby \d+|\d+ ?(?:bytes|[kmg]i?b|char\w*)\b|(?:code|status|http|error)\W{0,3}\d+|(?:^\W*|>)[45]\d\d(?= [a-z]|\W*$|[:>])(?! tokens)|[a-z][-./[]\d[\w.-]*|[a-z]\d+|\d+\.\d+|\(2013\)/g; // 2013 is MiniMax's error code
+  /\bby \d+|<\d+>|\d+ ?(?:bytes|[kmg]i?b|char\w*)\b|(?:code|status|http|error)\W{0,3}\d+|(?:^\W*|>)[45]\d\d(?= [a-z]|\W*$|[:>])(?! tokens)|[a-z][-./[]\d[\w.-]*|[a-z]\d+|\d+\.\d+|\(2013\)/g; // 2013 is MiniMax's error code
 
 export function overflowSizes(message: string): { limit?: number; requested?: number } {
   const text = message
@@ -82,7 +85,7 @@ export function overflowSizes(message: string): { limit?: number; requested?: nu
   const largest = Math.max(...numbers);
   const [first = 0, second = 0] = numbers.filter((size) => size > 1 && size !== limit);
   // With input and output given apart, the server counted their sum.
-  const isSum = OUTPUT.test(text) && second > 0 && !hasTotal(numbers, largest);
+  const isSum = OUTPUT_FIGURE.test(text) && second > 0 && !hasTotal(numbers, largest);
   const requested = isSum ? first + second : largest;
   return requested > limit ? { limit, requested } : { limit };
 }

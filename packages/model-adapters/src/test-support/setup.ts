@@ -3,6 +3,7 @@ import { startStrictServer, type StrictServerOptions } from "@windrow/strict-ser
 import { onTestFinished } from "vitest";
 import {
   anthropicModel,
+  generate,
   openaiChatModel,
   openaiResponsesModel,
   type ModelEvent,
@@ -80,3 +81,27 @@ export async function collect(stream: AsyncIterable<ModelEvent>, events: ModelEv
 
 export const streamed = (events: ModelEvent[], type: "text" | "reasoning") =>
   events.map((event) => (event.type === type ? event.text : "")).join("");
+
+const PIXEL =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg==";
+export const IMAGE = { type: "media", mediaType: "image/png", data: PIXEL } as const;
+export const WORKING = {
+  reasoning: "Two files to read.",
+  redactedReasoning: true,
+  text: "Reading 日本語 🙂 now.",
+  calls: [
+    { name: "read", input: { path: "a" } },
+    { name: "read", input: { path: "b" } },
+  ],
+};
+
+/** Runs tool steps, storing each reply as JSON as a real application would. */
+export async function work(model, messages: Message[], steps: number, extra = {}) {
+  const replies = [];
+  for (let step = 0; step < steps; step++) {
+    const reply = await generate(model, { system: "Be brief.", messages, tools: TOOLS, ...extra });
+    messages.push(JSON.parse(JSON.stringify(reply.message)), resultsFor(reply.message));
+    replies.push(reply);
+  }
+  return replies;
+}

@@ -88,7 +88,7 @@ describe.each(APIS)("%s", (api) => {
     ],
     [
       { fault: "raw", body: "", status: 307, headers: { location: "/elsewhere" } },
-      { kind: "invalid_request", status: 307 },
+      { kind: "invalid_request", message: expect.stringContaining("a redirect") },
     ],
   ])("%j is a typed error, and leaves nothing behind", async (fault, expected) => {
     const idleTimeoutMs = fault.fault === "stall" ? 150 : 60_000;
@@ -282,3 +282,13 @@ test.each([401, 200])(
     expect(JSON.stringify([thrown, thrown.stack, thrown.cause, model])).not.toContain("-secret");
   },
 );
+
+test("a delay that only the message states is the server's too", async () => {
+  const model = replaying("chat", [
+    'data: {"error":{"code":429,"message":"Please retry in 37.25s."}}\n\n',
+  ]);
+  await expect(generate(model, HELLO)).rejects.toMatchObject({
+    kind: "rate_limit",
+    retryAfterMs: 37_250,
+  });
+});

@@ -21,6 +21,14 @@ const MAX_ERROR_CHARS = 2 ** 20;
 /** A body that is read to its end keeps its connection for the next request. */
 const END_OF_BODY_MS = 250;
 
+/**
+ * Following a redirect would carry a key such as x-api-key to another host. Told so in the first way,
+ * Node also spares itself a copy of each body. Edge runtimes take only the second.
+ */
+const NO_REDIRECT: RequestInit = globalThis.process?.versions?.undici
+  ? { redirect: "error", window: null }
+  : { redirect: "manual" };
+
 /** Sends one request and reads the reply as it streams. */
 export function post(endpoint: Endpoint, request: Post): Attempt {
   const watchdog = startWatchdog(endpoint.name, request.idleTimeoutMs, request.signal);
@@ -38,24 +46,19 @@ export function post(endpoint: Endpoint, request: Post): Attempt {
 
   async function open(): Promise<void> {
     const { headers, body } = request;
-    // A redirect is not followed, since `fetch` would carry a key such as x-api-key to another host.
-    const init = {
-      method: "POST",
-      headers,
-      body,
-      redirect: "manual",
-      signal: watchdog.signal,
-    } as const;
+    const init = { method: "POST", headers, body, signal: watchdog.signal, ...NO_REDIRECT };
     response = await watchdog.wait(endpoint.fetch(endpoint.url, init));
     reader = response.body?.getReader();
     if (!response.ok) throw await refusal(response);
   }
 
+  function redirected(): ModelError {
+    const message = `${endpoint.name} answered with a redirect. Give its target as the base URL`;
+    return new ModelError(message, { kind: "invalid_request" });
+  }
+
   async function refusal({ status, headers }: Response): Promise<ModelError> {
-    if (status < 400) {
-      const message = `${endpoint.name} answered with a redirect. Give its target as the base URL`;
-      return new ModelError(message, { kind: "invalid_request", status });
-    }
+    if (status < 400) return redirected();
     let body = "";
     try {
       while (!isDrained && body.length < MAX_ERROR_CHARS) body += (await read()) ?? "";
@@ -75,7 +78,8 @@ export function post(endpoint: Endpoint, request: Post): Attempt {
     } catch (error) {
       if (ModelError.isInstance(error)) throw error;
       const kind = classifyError(error).kind === "timeout" ? "timeout" : "network";
-      throw toModelError(error, endpoint, { kind });
+      const failure = toModelError(error, endpoint, { kind });
+      throw failure.message.includes("unexpected redirect") ? redirected() : failure;
     }
     if (stream.outcome instanceof ModelError) throw stream.outcome;
     if (!isDrained) await read(END_OF_BODY_MS).catch(() => undefined);
