@@ -19,6 +19,7 @@ export function knownWindow(id: string, provider?: string): number | undefined {
     .find((window) => window !== undefined);
 }
 
+/** Whose model an id names, whoever hosts it. */
 export function familyOf(id: string): Family | undefined {
   if (/claude/i.test(id)) return "anthropic";
   if (/gemini/i.test(id)) return "gemini";

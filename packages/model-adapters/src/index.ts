@@ -1,6 +1,7 @@
 export { anthropicModel, type AnthropicOptions } from "./adapters/anthropic.js";
 export { openaiChatModel, type OpenAIChatOptions } from "./adapters/chat.js";
 export { openaiResponsesModel } from "./adapters/responses.js";
+export { familyOf } from "./catalog.js";
 export { classifyError } from "./errors/classify.js";
 export {
   ModelConfigError,

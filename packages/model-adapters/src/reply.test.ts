@@ -31,7 +31,8 @@ test("detection of a cut prompt can be switched off", async () => {
 
 test.each([
   ["the window is full", 99_990, 10, true],
-  ["nothing came out", 50, 0, true],
+  ["nothing came out", 5000, 0, true],
+  ["nothing came of a short prompt", 50, 0, false],
   ["the output limit was reached", 99_900, 100, false],
   ["the server has a lower output limit", 50, 10, false],
 ])("`length` when %s", async (_, prompt_tokens, completion_tokens, isOverflow) => {

@@ -86,7 +86,7 @@ function ranOutOfWindow({ stopReason, usage }: Reply, maxOutput: number, window:
   if (!usage?.inputTokens || usage.outputTokens >= maxOutput) return false;
   const used = usage.inputTokens + usage.outputTokens;
   if (stopReason !== "length") return used === window;
-  return usage.outputTokens === 0 || used >= window * 0.99;
+  return (usage.outputTokens === 0 && used >= SMALLEST_WINDOW) || used >= window * 0.99;
 }
 
 /** Margins under a floor that is already low, because a false alarm throws a good reply away. */
@@ -94,7 +94,7 @@ const TRUNCATED_SHARE = 0.75;
 const MIN_MISSING_TOKENS = 256;
 /** Up to here the count is plausible, and the text need not be scanned. */
 const USUAL_CHARS_PER_TOKEN = 5;
-/** A smaller count is what was left after whole messages were dropped, not the window. */
+/** A smaller count is no window: Ollama, for one, reports what is left of whole messages. */
 const SMALLEST_WINDOW = 512;
 
 /** Ollama drops the start of a prompt that is too long, and answers as if nothing had happened. */

@@ -10,7 +10,6 @@ import {
   IMAGE,
   work,
   WORKING,
-  resultsFor,
   serve,
   streamed,
   TOOLS,

@@ -71,7 +71,8 @@ function kindOf(statements: string[], status: number | undefined): ErrorKind {
   const named = firstMatch(BY_WORDS, text);
   if (named) return named;
   if (status === 403) return "auth";
-  if (status === 413 || signs.includes("likely")) return "context_overflow";
+  if (signs.includes("likely") || (status === 413 && !signs.includes("one-item")))
+    return "context_overflow";
   if (status === undefined) return firstMatch(WITHOUT_STATUS, text) ?? "unknown";
   if (status === 408) return "timeout";
   if (status === 503 || status === 529) return "overloaded";

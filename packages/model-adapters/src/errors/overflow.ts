@@ -16,11 +16,11 @@ const STATED =
   /context[ -](?:window |length |size |limit )?(?:is |was |has been )?(?:exceeded|overflow|too (?:long|large))|exceed context size|max prompt tokens exceeded|(?:prompt|input|conversation) (?:is )?too (?:long|large|big)|outputcap must be at least 1, got -\d/;
 /** Rate limits use these too, so they count only where nothing speaks of a rate. */
 const HINTED =
-  /too many (?:input |prompt |total |text )*tokens|tokens? limit (?:is |was )?exceeded|exceed\w* (?:the )?(?:models? |max(?:imum)? )*token limit|(?:request|payload|entity|body) (?:body |size |entity |payload )?(?:is |was )?too (?:large|big)|request (?:body |payload )?(?:size )?exceeds the (?:max(?:imum)?|limit|allowed)|too much media|max(?:imum)? tokens(?: of \d+)? exceeded|超[过過]最大[长長]度/;
+  /too many (?:input |prompt |total |text )*tokens|tokens? limit (?:is |was )?exceeded|exceed\w* (?:the )?(?:models? |max(?:imum)? )*token limit|(?:request|payload|entity|body) (?:body |size |entity |payload )?(?:is |was )?too (?:large|big)|request (?:body |payload )?(?:size )?exceeds the (?:max(?:imum)?|limit|allowed)|too much media|max bytes to request body|max(?:imum)? tokens(?: of \d+)? exceeded|超[过過]最大[长長]度/;
 
 /** One field or file is too big. A shorter history would not help. */
 const ONE_ITEM =
-  /(?:string|array) (?:is )?too long|above max length|string should have at most|\b(?:images?|pdf|files?|audio|video|documents?|schema|url|stop sequences?)\b(?! and text)[^.]{0,40}(?:exceed|too (?:large|big|long))|too many (?:images|tools|functions|files|documents|states)|number of (?:images|tools|functions|files)|pdf pages|\b(?:name|description|id|key|metadata)\b[^.]{0,30}(?:exceeds|too long|must be (?:at most|less)|longer than)|cache control|budget tokens|\bbatch size\b/;
+  /(?:string|array) (?:is )?too long|above max length|string should have at most|\b(?:images?|pdf|files?|audio|video|documents?|schema|url|stop sequences?)\b(?! and text)[^.]{0,40}(?:exceed|too (?:large|big|long))|too many (?:images|tools|functions|files|documents|states)|number of (?:images|tools|functions|files)|pdf pages|\b(?:name|description|id|key|metadata)\b[^.]{0,30}(?:exceeds|too long|must be (?:at most|less)|longer than)|cache control|budget tokens/;
 /** The server could not give the model the window that it was asked to. */
 const WINDOW_SETUP = /too small|minimum|\bmemory\b|allocat|unsupported|unknown|unrecognized/;
 const OUTPUT =
@@ -29,7 +29,7 @@ const OUTPUT =
 const INPUT_SIZE =
   /\b(?:prompt|inputs?|messages?) (?:tokens?|length|size|contains|has|resulted|\(?\d|\+|and|plus|is too|exceed)|\b(?:in|of|from) (?:the |your |text )?(?:input )?(?:messages|prompt|input)|(?:\+|plus|and) (?:the )?(?:prompt|input)/;
 
-export type OverflowSign = "certain" | "likely" | "none";
+export type OverflowSign = "certain" | "likely" | "one-item" | "none";
 
 export function overflowSign(text: string): OverflowSign {
   if (STATED.test(text)) return ONE_ITEM.test(text) && !WINDOW.test(text) ? "none" : "certain";
@@ -38,7 +38,7 @@ export function overflowSign(text: string): OverflowSign {
   if (WINDOW_SETUP.test(text) && !INPUT_SIZE.test(text)) return "none";
   const isPast = PAST_A_SIZE.test(text);
   if (WINDOW.test(text) && (isPast || WINDOW_IS_SHORT.test(text))) return "certain";
-  if (ONE_ITEM.test(text)) return "none";
+  if (ONE_ITEM.test(text)) return "one-item";
   if (HINTED.test(text)) return "likely";
   // Figures alone can say it: a window's size, or a count beside a smaller limit.
   const { limit, requested } = overflowSizes(text);
@@ -66,6 +66,7 @@ const NOISE =
   /\bby \d+|<\d+>|\d+ ?(?:bytes|[kmg]i?b|char\w*)\b|(?:code|status|http|error)\W{0,3}\d+|(?:^\W*|>)[45]\d\d(?= [a-z]|\W*$|[:>])(?! tokens)|[a-z][-./[]\d[\w.-]*|[a-z]\d+|\d+\.\d+|\(2013\)/g; // 2013 is MiniMax's error code
 
 export function overflowSizes(message: string): { limit?: number; requested?: number } {
+  if (/\bbytes\b/.test(message) && !/\btokens?\b/.test(message)) return {};
   const text = message
     .replace(/\b(\d+)k\b/g, "$1000")
     .replace(/(?<=\d{3})\.0\b/g, "")
