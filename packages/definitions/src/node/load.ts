@@ -1,5 +1,5 @@
 import { realpath } from "node:fs/promises";
-import { dirname } from "node:path";
+import { dirname, relative } from "node:path";
 import { DefinitionError, toDiagnostic } from "../errors.js";
 import { parseDefinition } from "../parse/definition.js";
 import { locate } from "../parse/location.js";
@@ -90,7 +90,8 @@ function slugOf(
   { path, place }: Found,
   { frontmatter, kind, dialect }: Pick<ParsedDefinition, "frontmatter" | "kind" | "dialect">,
 ): string {
-  const { name, namespace } = locate(path);
+  const { name } = locate(path);
+  const { namespace } = locate(relative(dirname(place.path), path));
   const goesByFile = kind === "rule" || (kind === "command" && dialect !== "copilot");
   const isTypable = /^[\p{L}\p{N}_][\p{L}\p{N}_.:-]*$/u.test(frontmatter.name);
   const own = goesByFile ? [...namespace, name].join(":") : isTypable ? frontmatter.name : name;

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { DefinitionError, toDiagnostic } from "../errors.js";
-import { isDefinitionFile, isSkillFile, locate } from "../parse/location.js";
+import { isDefinitionFile, locate } from "../parse/location.js";
 import type { Diagnostic } from "../types.js";
 import { isInside, onDisk } from "./files.js";
 import type { Place } from "./places.js";
@@ -58,7 +58,8 @@ export async function findFiles(places: Place[], diagnostics: Diagnostic[]): Pro
       .map((entry) => entry.name)
       .sort();
     // All else in a skill's folder is that skill's resources.
-    const skill = names.find(isSkillFile);
+    const isOwnFolder = depth > 0 || place.isNamed;
+    const skill = isOwnFolder && names.find((name) => locate(join(path, name)).kind === "skill");
     for (const name of skill ? [skill] : names.filter((name) => !SKIPPED.test(name))) {
       await visit(join(path, name), place, depth + 1, real);
     }

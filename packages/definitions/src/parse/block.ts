@@ -29,10 +29,11 @@ export function cleanText(text: string, path: string): string {
   ) {
     throw tooLarge(path);
   }
-  if (text.includes("\0")) {
+  if (text.slice(0, 100).includes("\0")) {
     throw new DefinitionError("not_text", "the file is binary or UTF-16; save it as UTF-8", path);
   }
-  return text.replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
+  const unmarked = text.replace(/^[\uFEFF\u200B]+/, "");
+  return unmarked.includes("\r") ? unmarked.replace(/\r\n?/g, "\n") : unmarked;
 }
 
 /** Drops the blank lines around a body, but not the indent of its first line. */
@@ -44,14 +45,18 @@ export function trimBody(body: string): string {
 // Before the fence, people leave blank lines, a licence comment, or the code fence of a chat reply.
 const OPENING =
   /^\s*(?<comments>(?:<!--(?:(?!-->)[^]){0,4000}-->\s*)*)(?:(?<wrapper>`{3,}|~{3,})[\w-]*\s*\n)?-{3,}[ \t]*(?:(?<language>[a-z]+)[ \t]*)?(?:\n|$)/i;
-const CLOSING = /(?<=^|\n)---[^\S\n]*(?:\n|$)/;
+const CLOSING = /---(?<![^\n]---)[^\S\n]*(?:\n|$)/;
 const SLOPPY_CLOSING = /(?<=^|\n)(?:[ \t]*-{3,}|\.\.\.)[ \t]*(?:\n|$)/;
 const WITHOUT_OPENING = /^(?=([\w-]+):)((?:[^\n]+\n){1,100}?)---[ \t]*(?:\n|$)/;
 
 /** Cuts the frontmatter from the body. Undefined where the file has none. */
 export function findBlock(text: string, path: string, report: Report): Block | undefined {
   const opening = OPENING.exec(text);
-  if (!opening) return findUnopened(text, report);
+  if (!opening) {
+    const block = findUnopened(text, report);
+    if (!block) warnOfLateHeader(text, report);
+    return block;
+  }
   const { comments, wrapper, language } = opening.groups ?? {};
   const line = opening[0].trimEnd().split("\n").length;
   if (language && !/^ya?ml$/i.test(language)) {
@@ -93,4 +98,14 @@ function findUnopened(text: string, report: Report): Block | undefined {
   if (!whole || !field || field === "context") return undefined;
   report("warning", "misplaced_frontmatter", 1, "the frontmatter lacks its opening line of ---");
   return { header, line: 1, body: text.slice(whole.length) };
+}
+
+/** A header below a title is body text to every tool, which its author may not know. */
+function warnOfLateHeader(text: string, report: Report): void {
+  const [top = ""] = text.slice(0, 500).split(/```|~~~/, 1);
+  const late = /---.{0,8}\n([\w-]+):/.exec(top);
+  if (!late || !fieldOf(late[1] ?? "")) return;
+  const line = top.slice(0, late.index).split("\n").length;
+  const message = "this looks like frontmatter, but text comes before it, so it is read as body";
+  report("warning", "misplaced_frontmatter", line, message);
 }

@@ -10,6 +10,10 @@ export function checkDefinition(path: string, text: string): Diagnostic[] {
     const stated = readStated(path, text);
     const { kind, name } = locate(path);
     const limits = kind === "skill" ? skillLimits(stated, name, path) : [];
+    if (!stated.body) {
+      const message = "the body is empty";
+      limits.push({ severity: "warning", code: "empty_body", message, path, line: 1 });
+    }
     return [...stated.diagnostics, ...limits].sort((a, b) => a.line - b.line);
   } catch (error) {
     return [toDiagnostic(error, path)];

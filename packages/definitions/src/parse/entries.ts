@@ -27,13 +27,8 @@ export function readEntries({ header, line }: Block, report: Report): Entry[] {
   const lines = dedent(header.split("\n"));
   if (lines.every(isBlankOrComment)) return [];
   const whole = readYaml(header);
-  if (whole.ok && isMap(whole.value)) {
-    const sources = new Map(cut(lines, line).map((source) => [source.key, source]));
-    return Object.entries(whole.value).map(([key, value]) => {
-      const { line: keyLine = line, raw = "" } = sources.get(key) ?? {};
-      return { key, line: keyLine, raw, value, recovered: false };
-    });
-  }
+  const valid = whole.ok && isMap(whole.value) && withSources(whole.value, lines, line);
+  if (valid) return valid;
 
   let reported = false;
   const note: Report = (...diagnostic) => {
@@ -52,6 +47,21 @@ export function readEntries({ header, line }: Block, report: Report): Entry[] {
     report("warning", "invalid_yaml", line + at, `not valid YAML (${reason}); read key by key`);
   }
   return entries;
+}
+
+/** Undefined where a stray quote or bracket made YAML swallow one of our keys. */
+function withSources(
+  map: Record<string, unknown>,
+  lines: string[],
+  firstLine: number,
+): Entry[] | undefined {
+  const sources = cut(lines, firstLine);
+  if (sources.some(({ key }) => !Object.hasOwn(map, key) && fieldOf(key))) return undefined;
+  const byKey = new Map(sources.map((source) => [source.key, source]));
+  return Object.entries(map).map(([key, value]) => {
+    const { line = firstLine, raw = "" } = byKey.get(key) ?? {};
+    return { key, line, raw, value, recovered: false };
+  });
 }
 
 const isBlankOrComment = (text: string): boolean => /^\s*(#|$)/.test(text);
@@ -127,17 +137,17 @@ function readValue(raw: string): { ok: true; value: unknown } | { ok: false; rea
   return values.length === 1 ? { ok: true, value: values[0] } : { ok: false, reason: "bad indent" };
 }
 
-function recover(source: Source, report: Report): Entry {
-  const alone = readValue(source.raw);
-  if (alone.ok) return { ...source, value: alone.value, recovered: false };
-  const message = `the value of "${source.key}" is not valid YAML (${alone.reason}); read as written`;
-  report("warning", "invalid_yaml", source.line, message);
+function recover({ key, line, raw }: Source, report: Report): Entry {
+  const alone = readValue(raw);
+  if (alone.ok) return { key, line, raw, value: alone.value, recovered: false };
+  const message = `the value of "${key}" is not valid YAML (${alone.reason}); read as written`;
+  report("warning", "invalid_yaml", line, message);
 
   // Nested values mostly break on tabs, or on a key such as `*: deny`.
-  const repaired = source.raw
+  const repaired = raw
     .replace(/\n[ \t\u00a0]+/g, (indent) => indent.replace(/[\t\u00a0]/g, "  "))
     .replace(/^( +)(\*[^:"\n]*):(?= )/gm, '$1"$2":');
-  const retry = repaired === source.raw ? alone : readValue(repaired);
-  if (retry.ok) return { ...source, value: retry.value, recovered: false };
-  return { ...source, value: looseText(source.raw), recovered: true };
+  const retry = repaired === raw ? alone : readValue(repaired);
+  if (retry.ok) return { key, line, raw, value: retry.value, recovered: false };
+  return { key, line, raw, value: looseText(raw), recovered: true };
 }

@@ -1,4 +1,5 @@
 import type { Frontmatter, Report } from "../types.js";
+import { isTooComplex } from "../use/paths.js";
 import type { Entry } from "./entries.js";
 import { type Field, fieldOf, isProse } from "./keys.js";
 import { looseText } from "./loose.js";
@@ -78,7 +79,13 @@ function readArgNames(entry: Entry): string[] {
 }
 
 function readPaths(entry: Entry, report: Report): string[] {
-  const paths = asList(entry, /[,\n]/);
+  // YAML takes the glob `{a,b}` for a map.
+  const isBraces = /^\s*\{[^:]*$/.test(entry.raw);
+  const paths = asList(isBraces ? { ...entry, recovered: true } : entry, /[,\n]/);
+  if (paths?.some(isTooComplex)) {
+    const message = `a glob in "${entry.key}" is too long or has too many wildcards to be matched`;
+    report("error", "too_large", entry.line, message);
+  }
   if (paths) return paths;
   const message = `cannot read the list "${entry.key}", so it matches no file`;
   report("error", "unreadable_restriction", entry.line, message);

@@ -31,7 +31,7 @@ const FIELDS = new Map<string, Field>(
 );
 
 export function fieldOf(key: string): Field | undefined {
-  return FIELDS.get(key.toLowerCase().replace(/[-_ ]/g, ""));
+  return FIELDS.get(key) ?? FIELDS.get(key.toLowerCase().replace(/[-_ ]/g, ""));
 }
 
 /** Fields that hold free text, where YAML's punctuation is the author's own. */

@@ -25,9 +25,11 @@ const KIND_FOLDERS: [RegExp, DefinitionKind][] = [
   [/^(rules|instructions)$/i, "rule"],
 ];
 
-// Gemini CLI is absent: only its TOML commands have placeholders of their own.
+// The Markdown files of Gemini CLI and Cursor have no placeholders of their own, and get the default.
 const TOOL_FOLDERS = new Map<string, Dialect>([
   [".claude", "claude"],
+  [".gemini", "claude"],
+  [".cursor", "claude"],
   [".github", "copilot"],
   [".copilot", "copilot"],
   [".opencode", "opencode"],
@@ -36,16 +38,16 @@ const TOOL_FOLDERS = new Map<string, Dialect>([
   [".pi", "pi"],
 ]);
 
-export const isSkillFile = (name: string): boolean => name.toLowerCase() === "skill.md";
 export const isDefinitionFile = (name: string): boolean => /\.(md|mdc|toml)$/i.test(name);
 
 export function locate(path: string): Location {
   const folders = path.split(/[\\/]+/).filter((part) => part !== ".");
   const file = folders.pop() ?? "";
-  if (isSkillFile(file)) {
+  const kinds = folders.map((folder) => KIND_FOLDERS.find(([name]) => name.test(folder))?.[1]);
+  // `commands/skill.md` is a command named "skill".
+  if (file === "SKILL.md" || (file.toLowerCase() === "skill.md" && !kinds.at(-1))) {
     return { kind: "skill", dialect: "claude", name: folders.at(-1) || "skill", namespace: [] };
   }
-  const kinds = folders.map((folder) => KIND_FOLDERS.find(([name]) => name.test(folder))?.[1]);
   const nearest = kinds.findLastIndex(Boolean);
   const namespace = nearest < 0 ? [] : folders.slice(nearest + 1);
   const [ending, kind, dialect] = ENDINGS.find(([ending]) => ending.test(file)) ?? [

@@ -74,7 +74,7 @@ function readRules(entry: Entry): string[] | undefined {
   // `read: true` is a broken map, whose words must not be taken for tools.
   if (!items || items.some((item) => item.endsWith(":"))) return undefined;
   const rules: string[] = [];
-  for (const item of items) {
+  for (const item of items.map((text) => text.replaceAll("\u00a0", " "))) {
     // `Bash (git:*)` is one rule, not all of Bash.
     rules.push(item.startsWith("(") ? (rules.pop() ?? "") + item : item);
   }
@@ -102,7 +102,8 @@ const permits = (action: unknown): boolean =>
 function readPermission({ value, recovered }: Entry): string[] | undefined {
   if (recovered) return undefined;
   // Other products keep lists and free text under the same key.
-  if (!isMap(value)) return value === "deny" ? ["*"] : [];
+  if (value === "deny") return ["*"];
+  if (!isMap(value)) return /deny/i.test(JSON.stringify(value)) ? undefined : [];
   return Object.entries(value).flatMap(([tool, action]) => {
     if (Array.isArray(action)) return tool === "deny" ? action.map(String) : [];
     if (tool === "*" && exceptionsIn(value)) return [];

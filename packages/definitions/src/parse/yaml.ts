@@ -1,7 +1,11 @@
-import { CORE_SCHEMA, load, mergeTag, YAMLException } from "js-yaml";
+import { CORE_SCHEMA, load, Type, YAMLException } from "js-yaml";
 
-const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 const MAX_DEPTH = 32;
+const MERGE = new Type("tag:yaml.org,2002:merge", {
+  kind: "scalar",
+  resolve: (key) => key === "<<",
+});
+const OPTIONS = { schema: CORE_SCHEMA.extend({ implicit: [MERGE] }), maxDepth: MAX_DEPTH };
 /** How many values and characters aliases may add to a header. */
 const MAX_ALIAS_GROWTH = 100_000;
 
@@ -16,7 +20,7 @@ export function isMap(value: unknown): value is Record<string, unknown> {
 /** Plain data only: the schema has no tag that builds an object or runs code. */
 export function readYaml(source: string): YamlResult {
   try {
-    const value = load(source, { schema: SCHEMA, maxDepth: MAX_DEPTH });
+    const value = load(source, OPTIONS);
     if (source.includes("&") && !expandsWithin(value, source.length + MAX_ALIAS_GROWTH)) {
       const line = source.split("\n").findIndex((text) => text.includes("*"));
       return { ok: false, reason: "its aliases expand too far", line, runaway: true };

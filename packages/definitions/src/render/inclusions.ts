@@ -41,20 +41,30 @@ export function applyFills(body: string, fills: Fill[], start = 0, end = body.le
 /**
  * A POSIX command with its placeholders filled. An argument that is more than a plain word travels
  * in a variable: the shell never parses a variable's value, whatever quoting surrounds its use.
+ * Undefined where an argument would name the program to run.
  */
-export function toCommand(body: string, [start, end]: Inclusion["inner"], fills: Fill[]): string {
+export function toCommand(
+  body: string,
+  [start, end]: Inclusion["inner"],
+  fills: Fill[],
+): string | undefined {
+  let namesProgram = false;
   let assignments = "";
   let quote = "";
   let at = start;
   const quoted = fills.map((fill, index) => {
-    for (const [token] of body.slice(at, fill.start).matchAll(/\\[^']|["']/g)) {
+    const before = body.slice(at, fill.start);
+    for (const [token] of before.matchAll(/\\[^']|["']/g)) {
       if (token === quote) quote = "";
       else if (!quote && token.length === 1) quote = token;
     }
+    const lead = before.replace(/["']$/, "").replace(/(?<! ) +$/, "");
+    namesProgram ||=
+      fill.isArgument && (lead ? /([;&|]|\$\(|(?<!\\)\n)$/.test(lead) : at === start);
     at = fill.end;
     if (!fill.isArgument || /^[\w@%+:,./-]*$/.test(fill.text)) return fill;
     assignments += `windrow_${index}='${fill.text.replaceAll("'", "'\\''")}'; `;
     return { ...fill, text: `${quote}"\${windrow_${index}}"${quote}` };
   });
-  return assignments + applyFills(body, quoted, start, end);
+  return namesProgram ? undefined : assignments + applyFills(body, quoted, start, end);
 }

@@ -28,8 +28,8 @@ interface Call {
 }
 
 interface Grammar {
-  /** The value of a token, or undefined where it is no placeholder or is to stay as written. */
-  read: (token: string) => string | undefined;
+  /** The value of a token: undefined if it is no placeholder, null if it has no value and stays. */
+  read: (token: string) => string | null | undefined;
   /** What to add after the body, so that nothing typed is lost. */
   rest: (anyFilled: boolean) => string;
 }
@@ -37,8 +37,7 @@ interface Grammar {
 // Everything that any dialect may fill. `$2.40`, `$1,000` and `$5k` are prices.
 const TOKEN =
   /\{\{args\}\}|\$\$|\$ARGUMENTS\[\d+\]|\$\{[^{}$\n]{1,300}\}|\$@|\$\d+(?!\d|[.,]\d|[kKMB]\b)|\$[\p{L}_][\p{L}\p{N}_]*/gu;
-const AWK_PROGRAM =
-  /\b[gm]?awk\b[^'|\n]{0,80}(?:(?<=-F ?)'[^'\n]{1,9}'[^'|\n]{0,80})?'[^']{0,2000}'/g;
+const AWK_PROGRAM = /\b[gm]?awk +(?:-\S{1,40} +(?:[^\s-]\S{0,80} +)?){0,6}'[^']{0,2000}'/g;
 
 export function findFills(
   { body, frontmatter: header = {}, dialect = "claude" }: Renderable,
@@ -55,11 +54,11 @@ export function findFills(
   for (const { 0: token, index: start } of masked.matchAll(tokens)) {
     const argument = read(token);
     const text = argument ?? (token[1] === "{" ? valueOf(vars, token.slice(2, -1)) : undefined);
-    if (text === undefined) continue;
+    if (text === undefined && argument !== null) continue;
     const end = start + token.length;
     const isEscaped = dialect === "claude" && body[start - 1] === "\\";
     if (isEscaped) fills.push({ start: start - 1, end, text: token, isArgument: false });
-    else fills.push({ start, end, text, isArgument: argument !== undefined });
+    else if (text !== undefined) fills.push({ start, end, text, isArgument: text === argument });
   }
   const extra = typed && rest(fills.some((fill) => fill.isArgument));
   return { fills, suffix: extra && `\n\n${extra}` };
@@ -119,9 +118,9 @@ function claude(call: Call): Grammar {
   return {
     read(token) {
       if (token === "$ARGUMENTS") return typed;
-      if (token.startsWith("$ARGUMENTS[")) return words[Number(token.slice(11, -1))]?.text;
+      if (token.startsWith("$ARGUMENTS[")) return words[Number(token.slice(11, -1))]?.text ?? null;
       const position = positions.get(token);
-      if (position !== undefined) return words[position - base]?.text;
+      if (position !== undefined) return words[position - base]?.text ?? null;
       const name = token[1] === "{" ? token.slice(2, -1) : token.slice(1);
       const index = header.argNames?.indexOf(name) ?? -1;
       return index < 0 ? undefined : (words[index]?.text ?? valueOf(vars, name) ?? "");

@@ -36,8 +36,10 @@ export async function renderWithInclusions(
     made.push(fillsBefore(start));
     const within = fillsBefore(end);
     let text: string | undefined;
-    if (type === "shell") text = await shell?.(toCommand(body, inner, within));
-    else if (!within.some((fill) => fill.isArgument)) {
+    if (type === "shell") {
+      const command = toCommand(body, inner, within);
+      if (command) text = await shell?.(command);
+    } else if (!within.some((fill) => fill.isArgument)) {
       text = await file?.(applyFills(body, within, ...inner));
     }
     made.push(text === undefined ? within : [{ start, end, text, isArgument: false }]);

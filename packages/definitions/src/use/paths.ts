@@ -16,9 +16,23 @@ export function normalizePath(path: string, root?: string): string {
 
 export const isAbsolute = (path: string): boolean => /^([/~]|[a-z]:\/)/i.test(path);
 
-/** As in .gitignore: a glob with no slash matches at any depth, and a folder covers its contents. */
-export function matchesGlob(glob: string, path: string, nocase = false): boolean {
-  const trimmed = glob.replace(/\/(\*\*)?$/, (end) => (end === "/" ? "" : end));
+/** A glob becomes a regular expression, whose worst case grows by a power with each wildcard. */
+export function isTooComplex(glob: string): boolean {
+  if (glob.length > 1024) return true;
+  const stars = (text: string): number => text.match(/\*+/g)?.length ?? 0;
+  const worstCase = glob.replace(/\{[^{}]*\}/g, (choices) =>
+    "*_".repeat(Math.max(...choices.split(",").map(stars))),
+  );
+  return stars(worstCase) > 8 || worstCase.split("/").some((name) => stars(name) > 4);
+}
+
+/**
+ * As in .gitignore: a glob with no slash matches at any depth, and a folder covers its contents.
+ * Undefined where the glob is too complex to try.
+ */
+export function matchesGlob(glob: string, path: string, nocase = false): boolean | undefined {
+  if (isTooComplex(glob)) return undefined;
+  const trimmed = glob.replace(/\/$/, "");
   const anchored = trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`;
   if (!trimmed || !anchored) return false;
   // Parentheses are folder names, as in `app/(auth)/`, except in `@(a|b)` and `!(a)`.
@@ -37,6 +51,6 @@ export function matchesPaths(
   const included = paths?.filter((glob) => !glob.startsWith("!")) ?? [];
   return (
     (included.length === 0 || included.some((glob) => matchesGlob(glob, path))) &&
-    !paths?.some((glob) => glob.startsWith("!") && matchesGlob(glob.slice(1), path))
+    !paths?.some((glob) => glob.startsWith("!") && (matchesGlob(glob.slice(1), path) ?? true))
   );
 }

@@ -21,7 +21,10 @@ export function subjectsOf(input: unknown, tools: string[]): Subjects {
   const args = under(/^(args|argv|arguments)$/);
   const commands = isFileTool ? [] : under(COMMAND_KEY).map((line) => commandLine([line, ...args]));
   if (commands.length > 0) return { type: "command", values: commands };
-  if (tools.includes("bash")) return { type: "command", values: stringsIn(input) };
+  if (tools.includes("bash")) {
+    const argv = Array.isArray(input) ? input : args;
+    return { type: "command", values: argv.length > 0 ? [commandLine(argv)] : stringsIn(input) };
+  }
   const paths = stringsIn(under(PATH_KEY));
   if (paths.length > 0) return { type: "path", values: paths };
   if (isFileTool) return { type: "path", values: stringsIn(input) };

@@ -116,7 +116,7 @@ function denies(rule: Rule, subjects: Subjects, root?: string): boolean {
       // Wherever the rule is anchored, and in any letter case, as some file systems have it.
       const anywhere = `**/${pattern.replace(/^(~|\.)?\/+/, "")}`;
       const path = normalizePath(root && !isAbsolute(value) ? `${root}/${value}` : value);
-      return matchesGlob(anywhere, path.replace(/^(\.\.\/)+/, ""), true);
+      return matchesGlob(anywhere, path.replace(/^(\.\.\/)+/, ""), true) ?? true;
     }),
   );
 }
@@ -144,9 +144,9 @@ function coversPath(pattern: string, value: string, root?: string): boolean {
   const path = normalizePath(value, root);
   if (path.split("/", 1)[0] === "..") return false;
   const isAbsoluteRule = /^(\/\/|~|[a-z]:)/i.test(pattern);
-  if (!isAbsoluteRule) return !isAbsolute(path) && matchesGlob(pattern, path);
+  if (!isAbsoluteRule) return !isAbsolute(path) && matchesGlob(pattern, path) === true;
   const full = root && !isAbsolute(path) ? normalizePath(`${root}/${path}`) : path;
-  return isAbsolute(full) && matchesGlob(pattern.replace(/^\/\//, "/"), full);
+  return isAbsolute(full) && matchesGlob(pattern.replace(/^\/\//, "/"), full) === true;
 }
 
 /** Whether the URL's host is the domain or lies under it. Undefined where it is no URL. */
