@@ -64,6 +64,7 @@ export const claudeCode: LogReader = {
     for (const [record, entry] of mainThread(entries, reading)) {
       if (record.type === "assistant") {
         const { id, content } = reading.parse(messageRecord, entry).message;
+        reading.read(anthropic, { role: "assistant", content }, entry);
         for (const block of forApi(content)) {
           if (!reply || !id || reply.id !== id) {
             const content: Fields[] = [];
@@ -74,6 +75,7 @@ export const claudeCode: LogReader = {
         }
       } else if (record.type === "user") {
         const content = forApi(reading.parse(messageRecord, entry).message.content);
+        reading.read(anthropic, { role: "user", content }, entry);
         for (const block of content.filter(isResult)) {
           timeline.addResult(reading.parse(result, entry, block).tool_use_id, block);
         }

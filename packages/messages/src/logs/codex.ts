@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { openaiResponses } from "../index.js";
+import type { Place } from "./log-error.js";
 import { harness, isTagged } from "./marks.js";
 import {
   fieldsOf,
@@ -48,7 +49,7 @@ export const codex: LogReader = {
     const turnStarts: number[] = [];
     let system: unknown;
 
-    const add = (item: Fields): void => {
+    const add = (item: Fields, place: Place): void => {
       const fields = ITEM_FIELDS.get(stringOf(item.type));
       if (!fields) {
         if (!BOOKKEEPING.has(stringOf(item.type))) reading.unknown("record", item.type);
@@ -60,6 +61,7 @@ export const codex: LogReader = {
         const parts = (kept.content = kept.content.map(markInjected));
         if (parts.some(isTyped)) turnStarts.push(messages.length);
       }
+      reading.read(openaiResponses, kept, place);
       messages.push(kept);
     };
 
@@ -67,24 +69,24 @@ export const codex: LogReader = {
       const record = reading.parse(anyRecord, entry);
       const payload = fieldsOf(record.payload);
       if (record.type === "response_item") {
-        add(reading.parse(payloadRecord, entry).payload);
+        add(reading.parse(payloadRecord, entry).payload, entry);
       } else if (record.type === "session_meta") {
         system ??= fieldsOf(payload.base_instructions).text ?? payload.base_instructions;
       } else if (record.type === "compacted") {
         const { message, replacement_history: history } = payload;
         // The replacement repeats earlier messages, unless the file starts here.
         if (messages.length === 0 && Array.isArray(history)) {
-          history.map(fieldsOf).forEach(add);
+          for (const item of history) add(fieldsOf(item), entry);
         } else if (typeof message === "string" && message.trim()) {
           const content = [{ type: "input_text", text: harness(message) }];
-          add({ type: "message", role: "user", content });
+          add({ type: "message", role: "user", content }, entry);
         }
       } else if (payload.type === "thread_rolled_back" && numberOf(payload.num_turns) > 0) {
         const [start = messages.length] = turnStarts.splice(-numberOf(payload.num_turns));
         reading.leaveOut("messages that the user took back", messages.splice(start).length);
       } else if (!isEarlyBookkeeping(record)) {
         // Early versions wrote items with no envelope.
-        add(record);
+        add(record, entry);
       }
     }
     return { format: openaiResponses, messages, ...(typeof system === "string" && { system }) };

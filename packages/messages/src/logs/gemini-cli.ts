@@ -39,6 +39,8 @@ export const geminiCli: LogReader = {
       }
       const { content, thoughts, toolCalls } = reading.parse(message, entry);
       const said = content.filter((part) => part.text !== "");
+      const results = (toolCalls ?? []).flatMap(({ result }) => result);
+      reading.read(gemini, { parts: [...said, ...results] }, entry);
 
       if (type === "user") {
         // Newer versions record each result twice: with its call, and here.

@@ -12,9 +12,13 @@ export function parseValues(text: string, reading: Reading): Entry[] {
   const { file } = reading;
   if (!/\S/.test(text)) throw new LogError("empty", "the file is empty", { file });
   if (!OPENS_AS_JSON.test(text)) {
-    throw new LogError("not-a-transcript", "not a transcript: expected JSON or JSON Lines", {
-      file,
-    });
+    throw new LogError(
+      "not-a-transcript",
+      "not a transcript: expected JSON or JSON Lines, opening with { or [",
+      {
+        file,
+      },
+    );
   }
 
   const parse = (json: string, firstLine: number): unknown => {

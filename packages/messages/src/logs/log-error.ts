@@ -11,8 +11,8 @@ export type LogErrorCode =
 
 /** A line of a file, counted from 1, or an index into its list of messages, counted from 0. */
 export interface Place {
-  line?: number;
-  index?: number;
+  line?: number | undefined;
+  index?: number | undefined;
 }
 
 /** Why a file cannot be read as a transcript. Its message names the file, the place and the cause. */

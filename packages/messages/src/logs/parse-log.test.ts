@@ -126,6 +126,15 @@ describe("bad input", () => {
     });
   });
 
+  it.each([
+    ["claude-code.jsonl", '"text":"Done."', 17],
+    ["codex.jsonl", '"text":"Done."', 11],
+    ["gemini-cli.jsonl", '"text":"Fix the menu"', 2],
+  ])("names the line of %s from which a bad message came", (name, field, line) => {
+    const error = errorOf(fixture(name).replace(field, '"text":7'));
+    expect(error).toMatchObject({ code: "invalid-record", line });
+  });
+
   it("takes no bracket inside a string for nesting", () => {
     const message = { role: "user", content: `\\"${"[".repeat(1000)}\\` };
     expect(parseLog(lines([message, message])).messages).toEqual([message, message]);
@@ -167,6 +176,7 @@ describe("bad input", () => {
   it.each(fixtures)("reads %s the same with a BOM, CRLF and blank lines", (name) => {
     const text = fixture(name);
     expect(parseLog(`\uFEFF\n${text.replaceAll("\n", "\r\n \r\n")}`)).toEqual(parseLog(text));
+    expect(parseLog(text.replaceAll("\n", "\r"))).toEqual(parseLog(text));
   });
 
   it("throws nothing but a LogError, whichever value of a log is wrong", () => {

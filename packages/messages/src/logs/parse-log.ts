@@ -56,7 +56,7 @@ export function parseLog(text: string, { name: file = "input", kind }: LogOption
   checkSize(Buffer.byteLength(text), file);
   const reading = new Reading(file);
   const { entries, list, document } = findRecords(
-    parseValues(text.replace(/^\uFEFF/, ""), reading),
+    parseValues(text.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n"), reading),
     file,
   );
   const noMessages = new LogError("empty", "the transcript holds no messages", { file });
@@ -122,16 +122,10 @@ function checkMessages(
   reading: Reading,
 ): void {
   for (const [index, message] of messages.entries()) {
-    try {
-      for (const part of format.read(message).parts) {
-        if (part.type !== "opaque") continue;
-        const { type = Object.keys(fieldsOf(part.value))[0] } = fieldsOf(part.value);
-        reading.tally("Carried as they are, without reading them", typeName(type));
-      }
-    } catch (cause) {
-      if (!(cause instanceof Error)) throw cause;
-      const { value, ...place } = places[index] ?? { value: message, index };
-      throw new LogError("invalid-record", cause.message, { file: reading.file, ...place, cause });
+    for (const part of reading.read(format, message, places[index] ?? { index }).parts) {
+      if (part.type !== "opaque") continue;
+      const { type = Object.keys(fieldsOf(part.value))[0] } = fieldsOf(part.value);
+      reading.tally("Carried as they are, without reading them", typeName(type));
     }
   }
 }

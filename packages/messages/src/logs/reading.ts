@@ -1,5 +1,7 @@
 import type { z } from "zod";
+import { FormatError } from "../errors.js";
 import type { Format } from "../format.js";
+import type { Message } from "../message.js";
 import { LogError, type Place } from "./log-error.js";
 
 /** One record of a file, and where it stands. */
@@ -70,6 +72,16 @@ export class Reading {
     const reason = [issue?.path.join("."), issue?.message.replace(/^Invalid input: /, "")];
     const details = { file: this.file, ...place, cause: result.error };
     throw new LogError("invalid-record", reason.filter(Boolean).join(": "), details);
+  }
+
+  /** Has the format read a message, so that a refusal names the record that it came from. */
+  read(format: Format<unknown>, message: unknown, { line, index }: Place): Message {
+    try {
+      return format.read(message);
+    } catch (cause) {
+      if (!(cause instanceof FormatError)) throw cause;
+      throw new LogError("invalid-record", cause.message, { file: this.file, line, index, cause });
+    }
   }
 
   warn(warning: string): void {
