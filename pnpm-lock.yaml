@@ -299,6 +299,9 @@ importers:
       '@windrow/compaction':
         specifier: workspace:^
         version: link:../../packages/compaction
+      '@windrow/definitions':
+        specifier: workspace:^
+        version: link:../../packages/definitions
       '@windrow/messages':
         specifier: workspace:^
         version: link:../../packages/messages
@@ -482,7 +485,7 @@ importers:
         version: 1.25.0(zod@4.6.7)
       '@google/genai':
         specifier: ^3.6.1
-        version: 3.6.1(supports-color@7.2.0)
+        version: 3.6.1(@modelcontextprotocol/sdk@1.32.3(@cfworker/json-schema@4.1.8)(supports-color@7.2.0)(zod@4.6.7))(supports-color@7.2.0)
       '@windrow/strict-server':
         specifier: workspace:^
         version: link:../../apps/strict-server
@@ -3655,12 +3658,14 @@ snapshots:
       '@eslint/core': 1.2.1
       levn: 0.4.1
 
-  '@google/genai@3.6.1(supports-color@7.2.0)':
+  '@google/genai@3.6.1(@modelcontextprotocol/sdk@1.32.3(@cfworker/json-schema@4.1.8)(supports-color@7.2.0)(zod@4.6.7))(supports-color@7.2.0)':
     dependencies:
       google-auth-library: 10.9.1(supports-color@7.2.0)
       p-retry: 4.6.2
       protobufjs: 7.6.6
       ws: 8.23.4
+    optionalDependencies:
+      '@modelcontextprotocol/sdk': 1.32.3(@cfworker/json-schema@4.1.8)(supports-color@7.2.0)(zod@4.6.7)
     transitivePeerDependencies:
       - bufferutil
       - supports-color

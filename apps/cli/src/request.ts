@@ -18,3 +18,15 @@ export function outputOf(request: Request, messages: unknown[]): unknown {
   const field = ALWAYS_A_BODY[format.name];
   return field || tools ? { [field ?? "messages"]: messages, tools } : messages;
 }
+
+/** Compaction leaves a last call waiting, but no API takes the request until it is answered. */
+export function awaitsResult({ format }: Request, messages: unknown[]): boolean {
+  const owed = new Map<string, number>();
+  for (const part of messages.flatMap((message) => format.read(message).parts)) {
+    const isCall = part.type === "tool-call" && !part.providerExecuted;
+    if (isCall || part.type === "tool-result") {
+      owed.set(part.id, (owed.get(part.id) ?? 0) + (isCall ? 1 : -1));
+    }
+  }
+  return [...owed.values()].some((count) => count > 0);
+}

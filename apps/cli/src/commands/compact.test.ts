@@ -17,6 +17,7 @@ it("shows all three stages on the sample, and keeps the user's rule", async () =
     /Before .*After .*Clip +−\d.*Mask +−\d.*Fold +−\d.*from the user.*exactly in o200k/s,
   );
   expect(problemsIn("openai-chat", JSON.parse(stdout))).toEqual([]);
+  expect(stderr).not.toContain("warning");
   expect(stdout).toContain("Don't change the columns of the CSV export");
 });
 
@@ -37,6 +38,11 @@ it("writes a log's system prompt apart, and warns of a half-written line", async
   const { stdout, stderr } = await compact(log.join("\n"));
   expect(JSON.parse(stdout)).toEqual({ instructions: "Be brief.", input: [item] });
   expect(stderr).toMatch(/Already fits.*warning: Line 3 is half written/s);
+});
+
+it("warns where the last call still awaits its result", async () => {
+  const { stderr } = await compact(JSON.parse(sample).slice(0, -1));
+  expect(stderr).toContain("warning: The last call has no result yet.");
 });
 
 it("prints the recap of the whole conversation alone", async () => {

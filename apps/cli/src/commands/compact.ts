@@ -6,7 +6,7 @@ import { nameOf, readTranscript } from "../input.js";
 import { parseTokens } from "../numbers.js";
 import { openOutput, toJson } from "../output.js";
 import { describePatch, renderReceipt, type CommandReceipt } from "../receipt.js";
-import { outputOf } from "../request.js";
+import { awaitsResult, outputOf } from "../request.js";
 import { colorsFor, printWarning } from "../terminal.js";
 
 interface Options {
@@ -24,6 +24,7 @@ interface Result {
 }
 
 const RECAP_TOKENS = 8000;
+const AWAITS_RESULT = "The last call has no result yet. Add one before you send the request.";
 
 const EXAMPLES = `
 It reads the logs of Claude Code, Codex, Gemini CLI, pi, OpenHands and
@@ -95,7 +96,11 @@ async function compacted(log: Log, maxTokens: number, to: Api | undefined): Prom
       to: format.name,
       ...receipt,
       repairs: [...repairs, ...receipt.repairs],
-      warnings: [...request.warnings, ...receipt.warnings],
+      warnings: [
+        ...request.warnings,
+        ...receipt.warnings,
+        ...(awaitsResult(request, messages) ? [AWAITS_RESULT] : []),
+      ],
       requestPatch,
     },
   };
