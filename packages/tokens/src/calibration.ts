@@ -18,8 +18,7 @@ export interface Calibration {
 
 /** No vocabulary halves a count. A report that low has left out cached tokens, or a cut prompt. */
 const MIN_RATIO = 0.5;
-/** More than this on a request under SMALL_REQUEST is taken for overhead. */
-const MAX_RATIO = 8;
+/** A provider's hidden prompt can dwarf a request under this size. */
 const SMALL_REQUEST = 1000;
 /** A report further than this from its prediction is a surprise. */
 const TOLERANCE = 0.15;
@@ -79,7 +78,9 @@ function fit(known: Calibration, reports: MeterReport[], level: number): Calibra
   let slope = slopeOf(reports);
   if (slope === undefined || slope < MIN_RATIO) {
     slope = Math.max(MIN_RATIO, (level - known.overhead) / counted);
-    if (slope > MAX_RATIO && counted < SMALL_REQUEST) slope = known.ratio;
+    // The less text there was, the less of a rise is put down to it: a ratio of 4 takes 400 tokens.
+    const plausible = Math.max(1.5 * known.ratio, counted / 100);
+    if (counted < SMALL_REQUEST) slope = Math.min(slope, plausible);
   }
   const ratio = Math.min(slope, level / counted);
   return { ratio, overhead: Math.max(0, level - ratio * counted), reports, doubted: [] };
