@@ -1,0 +1,20 @@
+export { ModelError } from "@windrow/model-adapters";
+export { createAgent } from "./agent.js";
+export type {
+  Agent,
+  CompactionOptions,
+  Conversation,
+  PerformOptions,
+  RunOptions,
+} from "./agent.js";
+export { AgentError, describeFailure, type AgentErrorCode, type Failure } from "./errors.js";
+export type { EndReason, LogEvent, Outcome } from "./log/events.js";
+export type { AgentOptions, Approval, DefinitionOptions } from "./options.js";
+export type { RunEvent, RunResult, StepEvent } from "./run-events.js";
+export type { Run } from "./run.js";
+export type { Input, SendOptions } from "./send.js";
+export type { Step } from "./steps/next.js";
+export { memoryStore } from "./stores/memory.js";
+export type { ConversationRef, Range, Store } from "./stores/store.js";
+export { mcpTools, type McpClient, type McpOptions } from "./tools/mcp.js";
+export { tool, toolOutput, type Tool, type ToolContext } from "./tools/tool.js";

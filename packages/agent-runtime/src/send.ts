@@ -1,0 +1,73 @@
+import { parseInvocation } from "@windrow/definitions";
+import type { MediaPart, TextPart } from "@windrow/messages";
+import { z } from "zod";
+import { AgentError, check } from "./errors.js";
+import type { UserEvent } from "./log/events.js";
+import type { Log } from "./log/log.js";
+import type { Settings } from "./options.js";
+import { isFork, loadSkill, unlockedBy } from "./skills.js";
+
+/** Text that starts with `/name` invokes that definition, if the tenant has one. */
+export type Input = string | readonly (TextPart | MediaPart)[];
+
+export interface SendOptions {
+  /** Which definitions apply, until the next message. */
+  plan?: string | undefined;
+  /** Files that the user has open or has named, for definitions with `paths`. */
+  files?: readonly string[] | undefined;
+  /** A message is not stored again if one of the last 64 had this id. Default: a random one. */
+  messageId?: string | undefined;
+}
+
+const words = z.string().regex(/\S/, "must not be blank");
+const partsSchema = z
+  .array(
+    z.discriminatedUnion("type", [
+      z.object({ type: z.literal("text"), text: words }),
+      z.object({ type: z.literal("media"), mediaType: z.string() }),
+    ]),
+    "must be text, or a list of text and media parts",
+  )
+  .min(1);
+const optionsSchema = z.object({
+  plan: z.string().optional(),
+  files: z.array(z.string()).optional(),
+  messageId: z.string().min(1).max(400).optional(),
+});
+
+/** Stores a user's message, and resolves to its id. */
+export async function send(
+  settings: Settings,
+  log: Log,
+  input: Input,
+  options: SendOptions,
+): Promise<string> {
+  check(typeof input === "string" ? words : partsSchema, input, "input");
+  check(optionsSchema, options, "options");
+  const { plan, files = [], messageId: id = crypto.randomUUID() } = options;
+  const given: Input = typeof input === "string" ? [{ type: "text", text: input }] : input;
+  const parts = given.map((part) =>
+    part.type === "text" ? { ...part, text: part.text.toWellFormed() } : part,
+  );
+  const definitions = settings.resolver.resolve({ tenantId: log.ref.tenantId, plan });
+  const unlocked = unlockedBy(files, definitions, settings.definitions?.root);
+  const event: UserEvent = { type: "user", id, message: { role: "user", parts }, plan, unlocked };
+
+  const typed = parts[0]?.type === "text" ? parts[0].text : "";
+  const invocation = parseInvocation(typed);
+  const definition = definitions.find(({ slug }) => slug === invocation?.slug);
+  if (invocation && definition && settings.definitions) {
+    if (definition.frontmatter.userInvocable === false) {
+      throw new AgentError("not_invocable", `Only the model can invoke ${definition.slug}.`);
+    }
+    event.skill = await loadSkill(definition, invocation.argumentText, settings.definitions);
+    if (isFork(definition)) event.fork = { task: typed, key: crypto.randomUUID() };
+    else parts.push({ type: "text", text: event.skill.text });
+  }
+  await appendOnce(log, event);
+  return id;
+}
+
+export async function appendOnce(log: Log, event: UserEvent): Promise<void> {
+  await log.append((state) => (state.recentMessageIds.includes(event.id) ? undefined : event));
+}

@@ -1,0 +1,48 @@
+import type { Failure } from "../errors.js";
+import { compactView } from "./compact.js";
+import type { Context } from "./context.js";
+import { answerByFork } from "./fork.js";
+import { callModel } from "./model.js";
+import { endingOf, nextSteps, type Step } from "./next.js";
+import { callTool } from "./tool.js";
+
+/** Performs one of the next steps, and appends its outcome unless another's got there first. */
+export async function performStep(context: Context, { id, type }: Step): Promise<void> {
+  context.signal.throwIfAborted();
+  switch (type) {
+    case "model":
+      return callModel(context, id);
+    case "tool":
+      return callTool(context, id, drive);
+    case "compact":
+      return compactView(context, id);
+    case "fork":
+      return answerByFork(context, id, drive);
+    case "end":
+      await context.log.append((state) => {
+        const ending = endingOf(state, context.settings.maxSteps);
+        return ending && { type: "end", ...ending };
+      });
+  }
+}
+
+/** The in-process driver. */
+export async function drive(context: Context): Promise<void> {
+  for (let steps; (steps = nextSteps(context)).length > 0;) {
+    // One step's failure must not cost the results of those beside it.
+    const settled = await Promise.allSettled(steps.map((step) => performStep(context, step)));
+    for (const step of settled) if (step.status === "rejected") throw step.reason;
+  }
+}
+
+/** Ends the turn, if one is under way. Calls that have no result are answered with an error. */
+export async function stop(
+  context: Pick<Context, "settings" | "log">,
+  failure?: Failure,
+): Promise<void> {
+  await context.log.append(({ lastText: text }) =>
+    nextSteps(context).length > 0
+      ? { type: "end", reason: failure ? "failed" : "aborted", text, failure }
+      : undefined,
+  );
+}

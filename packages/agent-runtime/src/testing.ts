@@ -1,0 +1,1 @@
+export { storeContract, type StoreTest } from "./stores/contract.js";

@@ -1,0 +1,121 @@
+import type { MediaPart, ToolCallPart } from "@windrow/messages";
+import type { ToolSchema } from "@windrow/model-adapters";
+import { z } from "zod";
+import { AgentError, messageOf } from "../errors.js";
+import type { Result } from "../log/messages.js";
+import type { ConversationRef } from "../stores/store.js";
+
+export interface ToolContext extends ConversationRef {
+  plan: string | undefined;
+  /** The same on every try at this call, in any process, and unique to it. */
+  idempotencyKey: string;
+  signal: AbortSignal;
+}
+
+type JsonSchema = Record<string, unknown>;
+
+export interface Tool<Input = unknown> {
+  description?: string | undefined;
+  /** A zod 4 schema or a JSON Schema, of an object. */
+  input: z.core.$ZodType | JsonSchema;
+  /** Gives text, JSON data or a `toolOutput`. A throw goes to the model as an error result. */
+  run(input: Input, context: ToolContext): unknown;
+  /** Whether a call that a crash cut short may be run again. Default: false. */
+  repeatable?: boolean | undefined;
+  /** Other names that definition files use for it, such as `Bash`. */
+  aliases?: readonly string[] | undefined;
+  /** The files that a call touches, for definitions with `paths`. Default: fields such as `path`. */
+  paths?(input: Input): readonly string[];
+}
+
+/** Gives `run` the type of its input. */
+export function tool<Schema extends z.core.$ZodType>(
+  spec: Tool<z.output<Schema>> & { input: Schema },
+): Tool<z.output<Schema>>;
+export function tool<Input = Record<string, unknown>>(
+  spec: Tool<Input> & { input: JsonSchema },
+): Tool<Input>;
+export function tool(spec: Tool): Tool {
+  return spec;
+}
+
+const OUTPUT = Symbol.for("windrow.toolOutput");
+
+/** A result that has media, or that is an error. */
+export function toolOutput(output: {
+  text: string;
+  attachments?: MediaPart[] | undefined;
+  isError?: boolean | undefined;
+}): object {
+  const { text, attachments, isError } = output;
+  const result: Result = {
+    output: text,
+    ...(isError && { isError }),
+    ...(attachments?.length && { attachments }),
+  };
+  return { [OUTPUT]: result };
+}
+
+export function resultOf(value: unknown): Result {
+  if (typeof value === "object" && value !== null && OUTPUT in value)
+    return value[OUTPUT] as Result;
+  return { output: typeof value === "string" ? value : (JSON.stringify(value) ?? "") };
+}
+
+export interface PreparedTool {
+  tool: Tool;
+  schema: ToolSchema;
+  checker: z.core.$ZodType;
+}
+
+export function prepareTool(name: string, tool: Tool): PreparedTool {
+  const { input, description } = tool;
+  const invalid = (fault: string): AgentError =>
+    new AgentError("invalid_input", `options.tools.${name}.input: ${fault}`);
+  if (!isZod(input) && ("~standard" in input || "_def" in input) && input.type !== "object") {
+    throw invalid("must be a zod 4 schema or a JSON Schema");
+  }
+  const { $schema, ...inputSchema }: JsonSchema = isZod(input)
+    ? z.toJSONSchema(input, { io: "input", unrepresentable: "any" })
+    : input;
+  if (inputSchema.type !== "object") throw invalid("must describe an object");
+  const checker = isZod(input) ? input : checkerFor(input);
+  return { tool, checker, schema: { name, description, inputSchema } };
+}
+
+function isZod(schema: Tool["input"]): schema is z.core.$ZodType {
+  return "_zod" in schema;
+}
+
+function checkerFor(schema: JsonSchema): z.core.$ZodType {
+  try {
+    return z.fromJSONSchema(schema, { registry: z.registry() });
+  } catch {
+    // zod lacks a few keywords, such as `if`. A tool that uses one checks its own input.
+    return z.looseObject({});
+  }
+}
+
+/** The input for `run`. Throws, in words for the model, where it does not fit the schema. */
+export async function checkInput(
+  { name, input }: ToolCallPart,
+  checker: z.core.$ZodType,
+): Promise<unknown> {
+  let value: unknown;
+  try {
+    value = input.trim() === "" ? {} : JSON.parse(input);
+  } catch (cause) {
+    throw new Error(`The input of ${name} is not JSON: ${messageOf(cause)}`, { cause });
+  }
+  const { data, error } = await z.safeParseAsync(checker, value);
+  if (error) throw new Error(`The input of ${name} is not valid:\n${z.prettifyError(error)}`);
+  return data;
+}
+
+export function pathsOf(tool: Tool, input: unknown): readonly string[] {
+  if (tool.paths) return tool.paths(input);
+  return Object.entries(input ?? {})
+    .filter(([key]) => /^(file_?)?(path|name)s?$|^files?$/i.test(key) && !/^names?$/i.test(key))
+    .flatMap(([, value]) => value as unknown)
+    .filter((value) => typeof value === "string");
+}
