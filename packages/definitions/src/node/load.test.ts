@@ -77,6 +77,18 @@ it("takes no namespace from the folders above a named one", async () => {
   expect(definitions).toMatchObject([{ slug: "go" }]);
 });
 
+it("takes all Markdown in a named folder, but for a plugin's documentation", async () => {
+  write({
+    "all/web/a.md": "x",
+    "all/kit/commands/b.md": "x",
+    "all/kit/docs/c.md": "x",
+    "d.json": "x",
+  });
+  const loaded = await load({ project: false, folders: [at("all"), at("d.json")] });
+  expect(slugs(loaded)).toEqual(["b", "a"]);
+  expect(loaded.diagnostics).toMatchObject([{ severity: "error", path: at("d.json") }]);
+});
+
 it("lets no misplaced skill file hide its neighbours", async () => {
   write({
     "app/.claude/commands/go.md": "x",

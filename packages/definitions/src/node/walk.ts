@@ -30,6 +30,12 @@ export async function findFiles(places: Place[], diagnostics: Diagnostic[]): Pro
       if (seen.has(real)) return;
       if ((await onDisk(path, stat(real))).isDirectory()) {
         await visitFolder(path, real, place, depth);
+      } else if (depth === 0 && !isDefinitionFile(path)) {
+        throw new DefinitionError(
+          "unreadable",
+          "expected a folder, or a .md, .mdc or .toml file",
+          path,
+        );
       } else if (depth === 0 || isWanted(path, place)) {
         if (parent && dirname(real) !== parent) await checkLink(path, real, place);
         seen.add(real);
@@ -76,11 +82,18 @@ function isWanted(path: string, place: Place): boolean {
   if (!isDefinitionFile(path)) return false;
   const within = relative(dirname(place.path), path);
   if (/\.toml$/i.test(path)) return /(^|[\\/])commands?[\\/]/i.test(within);
-  const liesLoose = place.isNamed && dirname(path) === place.path;
-  return locate(within).kind !== undefined || (liesLoose === true && !isProjectRoot(place.path));
+  if (locate(within).kind) return true;
+  for (
+    let folder = dirname(path);
+    place.isNamed && !isProjectRoot(folder);
+    folder = dirname(folder)
+  ) {
+    if (folder === place.path) return true;
+  }
+  return false;
 }
 
-// Markdown at the top of a repository or of `skills/` is documentation.
+// Other Markdown in a repository, a plugin or `skills/` is documentation.
 function isProjectRoot(folder: string): boolean {
   const marks = [".git", ".claude", ".github", "package.json", "skills", "commands", "agents"];
   return (
