@@ -305,6 +305,9 @@ importers:
       '@windrow/messages':
         specifier: workspace:^
         version: link:../../packages/messages
+      '@windrow/model-adapters':
+        specifier: workspace:^
+        version: link:../../packages/model-adapters
       '@windrow/tokens':
         specifier: workspace:^
         version: link:../../packages/tokens

@@ -11,6 +11,7 @@ export interface CommandReceipt extends Receipt {
   /** The API that was written, or `recap`. */
   to: string;
   encoding: "o200k";
+  model?: string | undefined;
   output?: string | undefined;
   requestPatch?: RequestPatch | undefined;
 }
@@ -81,13 +82,18 @@ function stages({ stages, compacted }: Receipt, { dim }: Colors): string[] {
   });
 }
 
-function ledger({ ledger }: Receipt, { dim }: Colors): string[] {
+function ledger({ ledger, summary, model = "" }: CommandReceipt, { dim }: Colors): string[] {
   const rows = (Object.keys(LEDGER) as (keyof typeof LEDGER)[]).flatMap((kind) => {
     const { kept = 0, omitted = 0 } = ledger[kind] ?? {};
     if (kept + omitted === 0) return [];
     const note = omitted > 0 ? dim(` (no room for ${formatNumber(omitted)} more)`) : "";
     return row("", formatNumber(kept), LEDGER[kind][kept === 1 ? 0 : 1] + note);
   });
+  if (summary.status === "written") {
+    rows.push(
+      row("", "and", `a summary by ${safeLine(model)}, from ${countOf(summary.calls, "call")}`),
+    );
+  }
   return rows.length > 0 ? ["  The recap holds", ...rows] : [];
 }
 

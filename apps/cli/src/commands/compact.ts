@@ -7,9 +7,15 @@ import { parseTokens } from "../numbers.js";
 import { openOutput, toJson } from "../output.js";
 import { describePatch, renderReceipt, type CommandReceipt } from "../receipt.js";
 import { awaitsResult, outputOf } from "../request.js";
+import {
+  clearProgress,
+  summaryOptions,
+  type ModelFlags,
+  type SummaryOptions,
+} from "../summarizer.js";
 import { colorsFor, printWarning } from "../terminal.js";
 
-interface Options {
+interface Options extends ModelFlags {
   maxTokens?: number;
   from?: string;
   to?: Api;
@@ -17,6 +23,8 @@ interface Options {
   recap?: boolean;
   json?: boolean;
 }
+
+type Limits = SummaryOptions & { maxTokens: number };
 
 interface Result {
   text: string;
@@ -29,12 +37,14 @@ const AWAITS_RESULT = "The last call has no result yet. Add one before you send 
 const EXAMPLES = `
 It reads the logs of Claude Code, Codex, Gemini CLI, pi, OpenHands and
 mini-swe-agent, ATIF, and JSON or JSON Lines of any of the APIs above. The result
-goes to standard output and a receipt to standard error. No model is called.
+goes to standard output and a receipt to standard error. No model is called unless
+you name one; its key comes from the usual variable, such as OPENAI_API_KEY.
 
 Examples:
   windrow compact session.jsonl --max-tokens 32k -o smaller.json
   windrow compact rollout.jsonl --max-tokens 100k --to anthropic > request.json
   windrow compact session.jsonl --recap > handover.md
+  windrow compact session.jsonl --max-tokens 32k --model anthropic/claude-haiku-4-5
   cat request.json | windrow compact - --max-tokens 8k --json 2> receipt.json`;
 
 export function compactCommand(): Command {
@@ -52,6 +62,13 @@ export function compactCommand(): Command {
     .addOption(
       new Option("--recap", "print only a recap of it all, as a hand-over note").conflicts("to"),
     )
+    .option("--model <provider/id>", "add this model's summary to the recap")
+    .option("--base-url <url>", "where the model is served, if not by its provider")
+    .option(
+      "--context-window <n>",
+      "the model's window, if it is not a well-known one",
+      parseTokens,
+    )
     .option("--json", "print the receipt as JSON")
     .addHelpText("after", EXAMPLES)
     .action(run);
@@ -66,21 +83,22 @@ function parseApi(text: string): Api {
 async function run(file: string, options: Options): Promise<void> {
   const maxTokens = options.maxTokens ?? (options.recap ? RECAP_TOKENS : undefined);
   if (!maxTokens) throw new UsageError("say how small to make it, as in --max-tokens 32k");
+  const limits = { maxTokens, ...(await summaryOptions(options)) };
   const write = await openOutput(options.output, [file]);
   const log = await readTranscript(file, options.from);
 
-  const work = options.recap ? recapOf(log, maxTokens) : compacted(log, maxTokens, options.to);
-  const result = await work.catch((cause: unknown) => {
+  const work = options.recap ? recapOf(log, limits) : compacted(log, limits, options.to);
+  const result = await work.finally(clearProgress).catch((cause: unknown) => {
     throw isExpected(cause) ? new FileError(`${nameOf(file)}: ${cause.message}`, { cause }) : cause;
   });
   await write(result.text);
 
   const output = options.output === "-" ? undefined : options.output;
   const source = { file: nameOf(file), from: log.kind, encoding: "o200k", output } as const;
-  report({ ...source, ...result.receipt }, options);
+  report({ ...source, model: options.model, ...result.receipt }, options);
 }
 
-async function compacted(log: Log, maxTokens: number, to: Api | undefined): Promise<Result> {
+async function compacted(log: Log, limits: Limits, to: Api | undefined): Promise<Result> {
   const { compact } = await import("@windrow/compaction");
   const { countTokens: count } = await import("@windrow/tokens/o200k");
   const { convert } = await import("../convert.js");
@@ -88,7 +106,7 @@ async function compacted(log: Log, maxTokens: number, to: Api | undefined): Prom
   // Converted first, so that what fits and is valid is the very request that gets written.
   const { request, repairs } = to ? convert(log, to) : { request: log, repairs: [] };
   const { format, system, tools } = request;
-  const options = { format, maxTokens, system, tools, count };
+  const options = { ...limits, format, system, tools, count };
   const { messages, receipt, requestPatch } = await compact(request.messages, options);
   return {
     text: toJson(outputOf(request, messages)),
@@ -106,11 +124,11 @@ async function compacted(log: Log, maxTokens: number, to: Api | undefined): Prom
   };
 }
 
-async function recapOf(log: Log, maxTokens: number): Promise<Result> {
+async function recapOf(log: Log, limits: Limits): Promise<Result> {
   const { messages, format, system, tools, warnings } = log;
   const { handOver } = await import("@windrow/compaction");
   const { countTokens: count } = await import("@windrow/tokens/o200k");
-  const { recap, receipt } = await handOver(messages, { format, maxTokens, system, tools, count });
+  const { recap, receipt } = await handOver(messages, { ...limits, format, system, tools, count });
   return {
     text: `${recap}\n`,
     receipt: { to: "recap", ...receipt, warnings: [...warnings, ...receipt.warnings] },
@@ -121,5 +139,7 @@ function report(receipt: CommandReceipt, { json }: Options): void {
   if (json) return void process.stderr.write(toJson(receipt));
   process.stderr.write(renderReceipt(receipt, colorsFor(process.stderr)));
   for (const warning of receipt.warnings) printWarning(warning);
+  const { cause } = receipt.summary;
+  if (cause) printWarning(`The recap has no summary of the newly folded turns: ${cause}`);
   if (receipt.requestPatch) printWarning(describePatch(receipt.requestPatch));
 }
