@@ -5,7 +5,7 @@ import type { Settings } from "./options.js";
 import type { Receipt } from "./receipt.js";
 import type { Shrunk } from "./shrink.js";
 import { partTokens } from "./size/request.js";
-import type { Change } from "./view/entry.js";
+import type { Change, Entry } from "./view/entry.js";
 import { messagesOf, tokensOf, type View } from "./view/view.js";
 
 function stageOf(change: Change): keyof Receipt["stages"] {
@@ -16,8 +16,13 @@ function stageOf(change: Change): keyof Receipt["stages"] {
 function stagesOf(before: View, { view, folded }: Shrunk, { family }: Settings): Receipt["stages"] {
   const none = (): Receipt["stages"]["clip"] => ({ items: 0, tokens: 0 });
   const stages = { clip: none(), mask: none(), fold: none(), staleReasoning: none() };
-  const earlier = new Map(before.groups.flat().map((entry) => [entry.source, entry]));
-  for (const { source, parts, changes, count } of view.groups.flat()) {
+  const kept = view.groups.flat();
+  const sources = new Set(kept.map(({ source }) => source));
+  const earlier = new Map<number, Entry>();
+  for (const group of before.groups) {
+    for (const entry of group) if (sources.has(entry.source)) earlier.set(entry.source, entry);
+  }
+  for (const { source, parts, changes, count } of kept) {
     for (const [key, change] of Object.entries(changes)) {
       const index = Number(key);
       const was = earlier.get(source);

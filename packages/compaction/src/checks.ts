@@ -1,7 +1,7 @@
 import { z } from "zod/mini";
 
 export const positiveInteger = z.custom<number>(
-  (value) => Number.isInteger(value) && (value as number) > 0,
+  (value) => Number.isInteger(value) && value > 0,
   "must be a positive integer",
 );
 

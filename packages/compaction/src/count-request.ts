@@ -11,7 +11,7 @@ export function countRequest<Wire = unknown>(
   messages: readonly NoInfer<Wire>[],
   options: CountOptions<Wire> = {},
 ): number {
-  const scale = scaleOf(options as CountOptions);
+  const scale = scaleOf(options);
   return (
     FRAMING.request +
     systemTokens(options.system, scale.count) +

@@ -18,7 +18,6 @@ import {
   step,
   stringsIn,
   textOf,
-  thinking,
   times,
   user,
 } from "./test-support/build.js";

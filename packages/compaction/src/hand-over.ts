@@ -1,11 +1,15 @@
 import { account } from "./account.js";
 import { ContextTooSmallError } from "./errors.js";
+import { callLine } from "./ledger/call-shape.js";
+import { callsByResult } from "./ledger/exchanges.js";
 import { extractLedger } from "./ledger/extract.js";
 import { emptyLedger } from "./ledger/ledger.js";
 import { settingsOf, type CompactOptions } from "./options.js";
 import { recapMessage, recapMessageWithProse } from "./recap/compose.js";
 import type { Receipt } from "./receipt.js";
 import { FRAMING } from "./size/request.js";
+import { oneLine, tail } from "./text.js";
+import type { Group } from "./view/entry.js";
 import { readHistory } from "./view/history.js";
 import { viewWithOwnRecap } from "./view/view.js";
 
@@ -14,12 +18,23 @@ export type HandOverOptions<Wire = unknown> = Omit<
   "pin" | "force" | "budgetRatio"
 >;
 
+const LAST_RESULT_LENGTH = 300;
+
+/** What a conversation that stops in mid-task has just seen, lest its successor do that again. */
+function lastResults(step: Group): string[] {
+  return [...callsByResult(step.map(({ original }) => original))].flatMap(([result, call]) => {
+    const ending =
+      "output" in result && oneLine(tail(result.output, LAST_RESULT_LENGTH), LAST_RESULT_LENGTH);
+    return ending ? `${callLine(call)} was the last step, and its result ends: ${ending}` : [];
+  });
+}
+
 /** A recap of the whole conversation within `maxTokens`, as a note for whoever takes it over. */
 export async function handOver<Wire = unknown>(
   messages: readonly NoInfer<Wire>[],
   options: HandOverOptions<Wire>,
 ): Promise<{ recap: string; receipt: Receipt }> {
-  const settings = settingsOf(options as CompactOptions);
+  const settings = settingsOf(options);
   settings.signal?.throwIfAborted();
   const history = readHistory(messages, settings);
   const before = viewWithOwnRecap(history, settings);
@@ -27,6 +42,7 @@ export async function handOver<Wire = unknown>(
   const previous = before.recap?.content ?? { folded: 0, ledger: emptyLedger() };
   const turns = originals.map((message) => ({ message, isFolded: true }));
   const ledger = extractLedger(previous.ledger, turns, settings);
+  ledger.lists.actions.push(...lastResults(before.groups.at(-1) ?? []));
   const whole = {
     ...previous,
     folded: previous.folded + originals.length,

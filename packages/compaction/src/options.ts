@@ -110,7 +110,7 @@ function counterFor(family: Family | undefined, custom: Counter | undefined): Co
 }
 
 export function scaleOf(options: CountOptions): Pick<Settings, "format" | "count" | "family"> {
-  const format = options.format ?? (windrow as Format<unknown>);
+  const format = options.format ?? windrow;
   const family = options.family ?? format.family;
   return { format, family, count: counterFor(family, options.count) };
 }

@@ -20,12 +20,21 @@ export function oneLine(text: string, length: number): string {
   return line.length > length || start.length < text.length ? `${head(line, length)}…` : line;
 }
 
+// The same few tool names and keys come up in every step of a conversation.
+const knownWords = new Map<string, readonly string[]>();
+const MOST_KNOWN = 1000;
+
 /** The lower-case words of an identifier such as `readFile` or `mcp__fs__read_file`. */
-export function wordsOf(identifier: string): string[] {
-  return identifier
+export function wordsOf(identifier: string): readonly string[] {
+  const known = knownWords.get(identifier);
+  if (known) return known;
+  const words = identifier
     .replace(/([a-z\d])([A-Z])/g, "$1 $2")
     .toLowerCase()
     .split(/[^a-z\d]+/);
+  if (knownWords.size === MOST_KNOWN) knownWords.clear();
+  if (identifier.length <= 64) knownWords.set(identifier, words);
+  return words;
 }
 
 /** FNV-1a with a final mix. Stored references and fingerprints depend on its exact values. */

@@ -46,10 +46,11 @@ function prune(value: unknown, length: number, sizes: Map<unknown, number>, dept
   if (depth >= MOST_DEPTH) return GAP;
 
   if (Array.isArray(value)) {
+    const items: unknown[] = value;
     let left = length;
     const fits = (item: unknown): boolean => (left -= Math.min(measure(item), LEAST_ITEM) + 1) >= 0;
-    const last = value.length > 2 && length > 2 * LEAST_ITEM ? value.slice(-1).filter(fits) : [];
-    const first = value.slice(0, value.length - last.length).filter(fits);
+    const last = value.length > 2 && length > 2 * LEAST_ITEM ? items.slice(-1).filter(fits) : [];
+    const first = items.slice(0, value.length - last.length).filter(fits);
     const share = fairShare([...first, ...last].map(measure), length);
     const cut = (item: unknown): unknown => prune(item, share, sizes, depth + 1);
     const dropped = value.length - first.length - last.length;

@@ -18,8 +18,6 @@ export interface Call {
   input: string;
 }
 
-type Fields = Record<string, unknown>;
-
 const PATH_LENGTH = 400;
 const PATH_KEY = /^(?:\w*_)?(?:file_?)?(?:paths?|files?|filenames?|file_name)$/;
 const COMMAND_KEY = /^(?:(?:shell|bash)_)?(?:cmd|commands?|command_?line)$/;
@@ -36,14 +34,9 @@ const LOOK_VERB =
 export const PATCH_HEADER =
   /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b\/)([^\t\r\n]+)/gm;
 
-const has = (words: string[], pattern: RegExp): boolean => words.some((word) => pattern.test(word));
+const has = (words: readonly string[], pattern: RegExp): boolean =>
+  words.some((word) => pattern.test(word));
 const isString = (value: unknown): value is string => typeof value === "string" && value !== "";
-
-function valuesAt(fields: Fields, key: RegExp): unknown[] {
-  return Object.keys(fields)
-    .filter((name) => key.test(wordsOf(name).join("_")))
-    .map((name) => fields[name]);
-}
 
 function patchedFiles(patch: unknown): string[] {
   if (!isString(patch)) return [];
@@ -59,7 +52,7 @@ function commandsIn(value: unknown): string[] {
   return words[0]?.includes(" ") ? words : commandsIn(words.join(" "));
 }
 
-function shapeOfText(input: string, verbs: string[]): Shape | undefined {
+function shapeOfText(input: string, verbs: readonly string[]): Shape | undefined {
   const paths = patchedFiles(input);
   if (paths.length > 0) return { kind: "changed", paths };
   const commands = has(verbs, /^(?:bash|shell|sh|terminal)$/) ? [input] : commandsInScript(input);
@@ -81,30 +74,32 @@ export function shapeOf({ name, input }: Call, rule?: ToolRule): Shape {
   const skill = has(verbs, /^skill$/) && (fields.skill ?? fields.name ?? Object.values(fields)[0]);
   if (isString(skill)) return { kind: "skill", name: oneLine(skill, 120) };
 
-  const paths = valuesAt(fields, PATH_KEY)
+  const keys = Object.keys(fields).map((key) => [wordsOf(key).join("_"), key] as const);
+  const valuesAt = (pattern: RegExp): unknown[] =>
+    keys.filter(([words]) => pattern.test(words)).map(([, key]) => fields[key]);
+  const paths = valuesAt(PATH_KEY)
     .flat()
     .filter(isString)
     .map((path) => oneLine(path, PATH_LENGTH));
-  const commands = valuesAt(fields, COMMAND_KEY).flatMap(commandsIn);
+  const commands = valuesAt(COMMAND_KEY).flatMap(commandsIn);
   // An editor tool takes its operation as a one-word command beside a path.
   const operation =
     paths.length > 0 && /^\w+$/.test(commands[0] ?? "") ? commands.pop() : undefined;
   const doing = operation ? wordsOf(operation) : verbs;
 
   const patches = [
-    ...valuesAt(fields, /^(?:patch|diff)(?:_text)?$/),
+    ...valuesAt(/^(?:patch|diff)(?:_text)?$/),
     ...commands.filter((command) => command.includes("*** Begin Patch")),
   ];
   const patched = patches.flatMap(patchedFiles);
   if (patched.length > 0) return { kind: "changed", paths: patched };
   if (commands.length > 0) return { kind: "commands", lines: commands.map(commandLine) };
-  if (valuesAt(fields, SEARCH_KEY).length > 0 || has(doing, /^(?:grep|glob)$/)) {
+  if (valuesAt(SEARCH_KEY).length > 0 || has(doing, /^(?:grep|glob)$/)) {
     if (!has(doing, WRITE_VERB) && !has(doing, ACT_VERB)) return { kind: "search", paths };
   }
   if (paths.length > 0 && !("method" in fields)) {
     if (has(doing, READ_VERB)) return { kind: "read", paths };
-    if (has(doing, WRITE_VERB) || valuesAt(fields, EDIT_KEY).length > 0)
-      return { kind: "changed", paths };
+    if (has(doing, WRITE_VERB) || valuesAt(EDIT_KEY).length > 0) return { kind: "changed", paths };
   }
   // The first verb decides: `get_refund` looks, and `create_search_index` acts.
   const verb = doing.find((word) =>

@@ -2,8 +2,14 @@ import { describe, expect, test } from "vitest";
 import { compact, handOver } from "../index.js";
 import { assistant, count, filler, ledgerOf, step, times, user } from "../test-support/build.js";
 
+// A hand-over quotes the result that a conversation ends on, so these end on a note that it ignores.
 const ledgerAfter = async (messages, options = {}) =>
-  ledgerOf(await handOver(messages, { maxTokens: 8000, count, ...options }));
+  ledgerOf(
+    await handOver(
+      [...messages, { role: "system", parts: [{ type: "text", text: "[windrow: end]" }] }],
+      { maxTokens: 8000, count, ...options },
+    ),
+  );
 const filled = ({ lists }) =>
   Object.fromEntries(Object.entries(lists).filter(([, entries]) => entries.length > 0));
 

@@ -1,9 +1,10 @@
 import type { Message, Part } from "@windrow/messages";
 import { noteInMask, originOf } from "../markers.js";
-import { ruleFor, type Settings } from "../options.js";
+import type { Settings } from "../options.js";
 import { head, oneLine } from "../text.js";
 import { callsByResult } from "./exchanges.js";
 import { mapLists, type Ledger } from "./ledger.js";
+import { readCall } from "./reading.js";
 import { extractRequests, type Turn } from "./requests.js";
 import { isObservation, skillLoadedBy, usersWords } from "./user-text.js";
 import { add, recordCall, workFrom, type Work } from "./work.js";
@@ -63,7 +64,7 @@ export function extractLedger(
     for (const part of parts) {
       const call = calls.get(part);
       const result = part.type === "text" ? { output: part.text } : part;
-      if (call && "output" in result) recordCall(work, call, result, ruleFor(call.name, settings));
+      if (call && "output" in result) recordCall(work, call, readCall(call, result, settings));
       else recordPart(work, part, role, remarks);
     }
   }

@@ -32,7 +32,7 @@ function itemsOf(list: unknown[]): string[] | undefined {
 
 export function todoShapeOf(
   fields: Record<string, unknown>,
-  verbs: string[],
+  verbs: readonly string[],
 ): TodoShape | undefined {
   const isAboutList = verbs.some((word) => LIST_WORD.test(word));
   for (const [key, list] of Object.entries(fields)) {

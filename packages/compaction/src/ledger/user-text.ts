@@ -31,7 +31,7 @@ function isHarnessAside(tag: string): boolean {
   );
 }
 
-function isUsers(words: string[]): boolean {
+function isUsers(words: readonly string[]): boolean {
   return (
     /^(?:user|customer)$/.test(words[0] ?? "") &&
     !words.includes("hook") &&

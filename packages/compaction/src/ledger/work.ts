@@ -1,7 +1,7 @@
-import type { ToolRule } from "../options.js";
-import { callLine, shapeOf, type Call, type Shape } from "./call-shape.js";
+import { callLine, type Call, type Shape } from "./call-shape.js";
 import { mapLists, type Ledger, type List } from "./ledger.js";
-import { isFailure, isTerminalOutput, outcomeOf, type Result } from "./outcome.js";
+import { isFailure } from "./outcome.js";
+import type { Reading } from "./reading.js";
 import { filesIn } from "./shell.js";
 import { updatedTodos } from "./todos.js";
 
@@ -50,7 +50,7 @@ function addFiles(work: Work, list: "changed" | "read", paths: string[]): void {
   for (const path of paths) {
     if (list === "changed") work.lists.read.delete(path);
     if (list === "changed" || !work.lists.changed.has(path)) add(work, list, path);
-    const skill = list === "read" && /([^/\\]+)[/\\]SKILL\.md$/.exec(path)?.[1];
+    const skill = list === "read" && path.endsWith("SKILL.md") && path.split(/[/\\]/).at(-2);
     if (skill) add(work, "skills", skill);
   }
 }
@@ -71,9 +71,7 @@ function sourceOf(call: Call, shape: Shape): string {
 }
 
 /** Enters one finished call in the list that its shape and outcome belong to. */
-export function recordCall(work: Work, call: Call, result: Result, rule?: ToolRule): void {
-  const shape = shapeOf(call, rule);
-  const outcome = outcomeOf(call, shape, result, rule);
+export function recordCall(work: Work, call: Call, { shape, outcome, isPrinted }: Reading): void {
   const source = sourceOf(call, shape);
   const entry = source + ARROW + outcome;
 
@@ -112,7 +110,7 @@ export function recordCall(work: Work, call: Call, result: Result, rule?: ToolRu
       return add(work, "commands", source);
     case "lookup":
     case "action":
-      if (!rule?.describe && isTerminalOutput(result.output)) return add(work, "commands", source);
+      if (isPrinted) return add(work, "commands", source);
       return shape.kind === "action" ? addAction(work, entry) : add(work, "lookups", entry);
   }
 }

@@ -116,7 +116,7 @@ export function recall<Wire = unknown>(
 ): string {
   const { maxTokens = DEFAULT_TOKENS, offset } = options;
   checked(schema, { messages, query, maxTokens }, "recall");
-  const { format, count } = scaleOf(options as CountOptions);
+  const { format, count } = scaleOf(options);
   const items = itemsOf(messages.map((message) => format.read(message)));
   const referred = [...new Set(query.match(REFERENCE))]
     .slice(0, MOST_MATCHES)

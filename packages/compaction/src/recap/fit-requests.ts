@@ -69,7 +69,11 @@ export function fitRequests(
   let left = room;
   for (const sized of byImportance(all, vital, room)) {
     const isVital = vital.includes(sized);
-    const clipped = clipTo(sized, Math.min(capOf(sized), isVital ? vitalCap : Infinity), settings);
+    const clipped = clipTo(
+      sized,
+      Math.min(capOf(sized), isVital ? Math.min(vitalCap, left) : Infinity),
+      settings,
+    );
     if (clipped.tokens <= left) {
       kept.set(sized, clipped);
       left -= clipped.tokens;

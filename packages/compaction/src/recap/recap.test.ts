@@ -42,6 +42,12 @@ test("any recap reads back as it was written", () => {
   );
 });
 
+test("a hand-over in mid-task says what the last step gave", async () => {
+  const messages = [user("Check the books."), ...step("run", { cmd: "audit" }, "0 mismatches")];
+  const { recap } = await handOver(messages, { maxTokens: 1000 });
+  expect(recap).toContain("run(cmd=audit) was the last step, and its result ends: 0 mismatches");
+});
+
 describe("a stored recap", async () => {
   const { recap } = await handOver([user("Never push to main."), ...busywork(2)], {
     maxTokens: 1000,
@@ -115,6 +121,7 @@ describe("when room is short", () => {
     expect(await numbersAt(1500)).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 8]);
     expect(await numbersAt(700)).toEqual([0, 5, 6, 7, 8]);
     expect(await numbersAt(200)).toEqual([0, 8]);
+    expect(await numbersAt(50)).toEqual([8]);
   });
 });
 
@@ -136,7 +143,7 @@ describe("what version 1 stored", () => {
       changed: ["cache.ts"],
       todos: ["[pending] Add tests"],
       errors: ["make → failed, exit 2: ld: error: no main"],
-      actions: ["deploy(to=staging) → ok: id=D-7"],
+      actions: ["deploy(to=staging) → ok: id=D-7", expect.stringContaining("the last step")],
     });
   });
 

@@ -1,10 +1,13 @@
+import type { Part } from "@windrow/messages";
 import { sum } from "../numbers.js";
-import { hasPart, looseTokens, type Group } from "../view/entry.js";
+import { FRAMING } from "../size/request.js";
+import { hasPart, looseTokens, type Entry, type Group } from "../view/entry.js";
 
 /** The share of the aim that the newest turns get, and the most that one older item may take. */
 export const QUARTER = 0.25;
 /** How many messages may be queued behind a tool round that still counts as the newest step. */
 const MOST_QUEUED = 8;
+const LEAST_MASK = 18;
 
 /** The index of the last group with a reply, if the reply made calls and so its turn is not over. */
 export function openRound(groups: readonly Group[]): number | undefined {
@@ -35,14 +38,19 @@ export function recentTurns(groups: readonly Group[], aim: number): number {
 
 /** Less than any clip or mask would leave of `group`. */
 function leastTokens(group: Group, aim: number): number {
-  return sum(group, ({ pinned, original, parts, count }) => {
-    if (pinned) return 0;
-    const said = parts.map((part) => {
-      if (part?.type === "text" && original.role === "assistant") return part.text;
-      return part?.type === "tool-call" ? part.input : "";
-    });
-    return 2 + sum(said, (text) => Math.min(count(text), (aim * QUARTER) / 2));
-  });
+  const leastClip = (aim * QUARTER) / 2;
+  function leastOf({ original, count }: Entry, part: Part | null): number {
+    if (part?.type === "tool-call") return FRAMING.call + Math.min(count(part.input), leastClip);
+    if (part?.type === "tool-result")
+      return FRAMING.result + Math.min(count(part.output), LEAST_MASK);
+    if (part?.type !== "text") return 0;
+    return Math.min(count(part.text), original.role === "assistant" ? leastClip : LEAST_MASK);
+  }
+  return sum(group, (entry) =>
+    entry.pinned
+      ? 0
+      : Math.min(entry.tokens, FRAMING.message + sum(entry.parts, (part) => leastOf(entry, part))),
+  );
 }
 
 /**

@@ -1,6 +1,7 @@
 import { OUTPUT_TOKEN_CAP } from "../constants.js";
 import { extractLedger } from "../ledger/extract.js";
 import { emptyLedger, type Ledger } from "../ledger/ledger.js";
+import type { Turn } from "../ledger/requests.js";
 import type { Settings } from "../options.js";
 import { ledgerTokens } from "../recap/fit.js";
 import type { Recap } from "../recap/layout.js";
@@ -74,10 +75,11 @@ export function planFold(view: View, from: number, aim: number, settings: Settin
   const stays = (group: Group): boolean => isHeld(group) || instructions.has(group);
 
   function extend(ledger: Ledger, first: number, cut: number): Ledger {
-    const turns = groups.slice(first).flatMap((group, index) => {
+    const turns: Turn[] = [];
+    for (const [index, group] of groups.slice(first).entries()) {
       const isFolded = first + index < cut && !stays(group);
-      return group.map(({ original }) => ({ message: original, isFolded }));
-    });
+      for (const { original } of group) turns.push({ message: original, isFolded });
+    }
     return extractLedger(ledger, turns, settings);
   }
   const previous = view.recap?.content ?? { folded: 0, ledger: emptyLedger() };

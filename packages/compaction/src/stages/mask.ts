@@ -1,11 +1,12 @@
 import type { MediaPart, Part } from "@windrow/messages";
-import { shapeOf, type Call } from "../ledger/call-shape.js";
+import type { Call } from "../ledger/call-shape.js";
 import { callsByResult } from "../ledger/exchanges.js";
 import { noticeOf } from "../ledger/extract.js";
-import { isTerminalOutput, outcomeOf, type Result } from "../ledger/outcome.js";
+import type { Result } from "../ledger/outcome.js";
+import { readCall } from "../ledger/reading.js";
 import { usersWords } from "../ledger/user-text.js";
 import { maskMarker, noteInMask, originOf, referenceToMedia } from "../markers.js";
-import { ruleFor, type Settings } from "../options.js";
+import type { Settings } from "../options.js";
 import { partTokens } from "../size/request.js";
 import { oneLine } from "../text.js";
 import {
@@ -33,11 +34,8 @@ function maskText(
 }
 
 function maskResult(call: Call, result: Result, attached: number, settings: Settings): string {
-  const rule = ruleFor(call.name, settings);
-  const shape = shapeOf(call, rule);
-  const outcome = outcomeOf(call, shape, result, rule);
-  const printed = shape.kind === "commands" || isTerminalOutput(result.output);
-  const what = `${oneLine(call.name, 64).replaceAll(",", "")} ${printed ? "output" : "result"}`;
+  const { outcome, isPrinted } = readCall(call, result, settings);
+  const what = `${oneLine(call.name, 64).replaceAll(",", "")} ${isPrinted ? "output" : "result"}`;
   const more = attached > 0 ? ` and ${attached} attached` : "";
   return maskText(what, result.output, outcome === "ok" ? "" : outcome, settings, more);
 }

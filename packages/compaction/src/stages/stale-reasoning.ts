@@ -24,7 +24,7 @@ export function dropStaleReasoning(
 ): Group[] {
   const open = openRound(groups);
   return groups.map((group, index) =>
-    index === open || (group.at(-1)?.source ?? -1) < source
+    index === open || !hasPart(group, isBoundToPrefix) || (group.at(-1)?.source ?? -1) < source
       ? group
       : group.map((entry) => withoutBound(entry, settings)),
   );

@@ -37,6 +37,7 @@ function groupsOf(entries: Entry[]): Group[] {
 }
 
 function withPins(group: Group, settings: Settings): Group {
+  if (!settings.pin && !settings.toolRules) return group;
   const calls = settings.toolRules && callsByResult(group.map(({ original }) => original));
   const isKept = (entry: Entry): boolean =>
     entry.original.parts.some((part) => {
@@ -51,10 +52,11 @@ function withPins(group: Group, settings: Settings): Group {
 /** A view of the turns at `indexes`, with no recap and nothing changed. */
 export function viewOf(history: History, indexes: Iterable<number>, settings: Settings): View {
   const { format, count, family } = settings;
-  const entries = [...indexes].flatMap((index) => {
+  const entries: Entry[] = [];
+  for (const index of indexes) {
     const turn = history.turns[index];
-    return turn ? entryOf(turn.given, turn.message, index, settings) : [];
-  });
+    if (turn) entries.push(entryOf(turn.given, turn.message, index, settings));
+  }
   const leading = sum(history.system, (given) => messageTokens(format.read(given), settings));
   return {
     system: history.system,
@@ -86,17 +88,15 @@ export function viewWithOwnRecap(history: History, settings: Settings): View {
   };
 }
 
-export function entriesOf(view: View): Entry[] {
-  return [...(view.recap ? [view.recap.entry] : []), ...view.groups.flat()];
+export function messagesOf({ system, recap, groups }: View): unknown[] {
+  const messages = [...system, ...(recap?.entry.wire ?? [])];
+  for (const group of groups) for (const { wire } of group) messages.push(...wire);
+  return messages;
 }
 
-export function messagesOf(view: View): unknown[] {
-  return [...view.system, ...entriesOf(view).flatMap(({ wire }) => wire)];
-}
-
-export function tokensOf(view: View): number {
-  const { system, tools, framing } = view.fixed;
-  return system + tools + framing + sum(entriesOf(view), ({ tokens }) => tokens);
+export function tokensOf({ fixed, recap, groups }: View): number {
+  const turns = sum(groups, (group) => sum(group, ({ tokens }) => tokens));
+  return fixed.system + fixed.tools + fixed.framing + (recap?.entry.tokens ?? 0) + turns;
 }
 
 /** The tokens that count towards the aim: all but the system prompt, tools and pins. */
