@@ -1,0 +1,10 @@
+import { Agent, run, type Tool } from "@openai/agents";
+import { compactionFilter, recallTool } from "@windrow/integrations/openai-agents";
+
+const callModelInputFilter = compactionFilter({ maxTokens: 100_000, summarize: "gpt-5-mini" });
+
+export async function ask(input: string, tools: Tool[]): Promise<string | undefined> {
+  const agent = new Agent({ name: "Assistant", model: "gpt-5", tools: [...tools, recallTool()] });
+  const result = await run(agent, input, { callModelInputFilter, maxTurns: 500 });
+  return result.finalOutput;
+}

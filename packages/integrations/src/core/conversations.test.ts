@@ -1,0 +1,157 @@
+import { windrow, type Message } from "@windrow/messages";
+import fc from "fast-check";
+import { describe, expect, test, vi } from "vitest";
+import { jsonStore, readPage } from "../test-support/scenario.js";
+import { createCache } from "./cache.js";
+import { checkOptions } from "./options.js";
+import { createPlaces } from "./places.js";
+import { startStep } from "./step.js";
+
+const say = (role: Message["role"], text: string): Message => ({
+  role,
+  parts: [{ type: "text", text }],
+});
+const turns = (book: string, count: number, from = 0) =>
+  Array.from({ length: count }, (_, index) => from + index).flatMap((page) => [
+    say("assistant", readPage({ book, page })),
+    say("user", `Now page ${page + 1} of ${book}.`),
+  ]);
+const chat = (book: string, count: number) => [say("user", "Hello."), ...turns(book, count)];
+
+function setUp(more = {}) {
+  const summarize = vi.fn(
+    async (prompt: string) => `About ${[...new Set(prompt.match(/book\d/g))]}.`,
+  );
+  const options = { maxTokens: 2000, summarizerWindow: 50_000, ...more };
+  const places = createPlaces(options);
+  async function start(history: Message[]) {
+    const place = await places.find(undefined, () => history);
+    return startStep(options, place, { history, format: windrow, modelId: "any", summarize });
+  }
+  async function send(history: Message[]) {
+    const step = await start(history);
+    const prepared = await step.prepare();
+    await step.finish(undefined);
+    return prepared;
+  }
+  return { start, send, summarize };
+}
+
+describe("with no key", () => {
+  test("a conversation is sent nothing of another that began as it did", async () => {
+    const order = fc.array(fc.nat(2), { minLength: 20, maxLength: 40 });
+    await fc.assert(
+      fc.asyncProperty(fc.nat(12), order, async (shared, order) => {
+        const { send } = setUp();
+        const histories = [1, 2, 3].map((n) => [
+          ...chat("common", shared),
+          say("user", `I am book${n}.`),
+        ]);
+        for (const index of order) {
+          const own = `book${index + 1}`;
+          const { messages, receipt } = await send(histories[index]);
+          expect(new Set(JSON.stringify(messages).match(/book\d/g))).toEqual(new Set([own]));
+          expect(receipt.warnings).toEqual([]);
+          histories[index].push(...turns(own, 1, histories[index].length));
+        }
+      }),
+      { numRuns: 10 },
+    );
+  });
+
+  const marked = (message: Message) => ({
+    ...message,
+    parts: message.parts.map((part) => ({ ...part, native: { anthropic: { cache_control: {} } } })),
+  });
+  test.for<[string, (history: Message[], step: number) => Message[]]>([
+    [
+      "a system prompt with the time",
+      (history, step) => [say("system", `It is ${step}:00.`), ...history],
+    ],
+    ["a reminder that is not kept", (history, step) => [...history, say("user", `Step ${step}.`)]],
+    ["a moving cache mark", (history) => history.with(-2, marked(history.at(-2)!))],
+  ])("it is known in spite of %s", async ([, change]) => {
+    const { send, summarize } = setUp();
+    for (const step of [20, 21, 22]) await send(change(chat("north", step), step));
+    expect(summarize).toHaveBeenCalledTimes(1);
+  });
+
+  test("it is known after a reply is taken back", async () => {
+    const { send, summarize } = setUp();
+    for (const step of [20, 21, 22, 21]) await send(chat("north", step));
+    expect(summarize).toHaveBeenCalledTimes(1);
+  });
+
+  test("the least recently used is forgotten, at the price of one summary", async () => {
+    const { send, summarize } = setUp({ memorySize: 10_000 });
+    for (let n = 0; n < 20; n++) {
+      await send(chat(`other${n}`, 20));
+      await send(chat("busy", 20));
+    }
+    expect(summarize).toHaveBeenCalledTimes(21);
+    expect((await send(chat("other0", 20))).receipt.summary.calls).toBe(1);
+  });
+});
+
+test("the cache never holds more than its capacity, and holds the newest text that fits", () => {
+  const writes = fc.array(
+    fc.tuple(fc.constantFrom(..."abcdef"), fc.string({ maxLength: 30, size: "max" })),
+  );
+  fc.assert(
+    fc.property(fc.nat(50), writes, (capacity, writes) => {
+      const cache = createCache(capacity);
+      for (const [key, text] of writes) {
+        cache.set(key, text);
+        expect(cache.get(key)).toBe(text.length < capacity ? text : undefined);
+        const held = [..."abcdef"].flatMap((key) => cache.get(key)?.concat(key) ?? []);
+        expect(held.join("").length).toBeLessThanOrEqual(capacity);
+      }
+    }),
+  );
+});
+
+describe("with a key", () => {
+  test("the summary is saved before a call that fails", async () => {
+    const storage = { key: "chat-1", ...jsonStore() };
+    const step = await setUp(storage).start(chat("north", 20));
+    await expect(step.send(() => Promise.reject(new Error("Lost.")))).rejects.toThrow("Lost.");
+    const cold = setUp(storage);
+    expect((await cold.send(chat("north", 20))).recap).toContain("About");
+    expect(cold.summarize).not.toHaveBeenCalled();
+  });
+
+  test("another conversation's state is not used", async () => {
+    const { send } = setUp({ key: "shared" });
+    await send(chat("book1", 20));
+    const { messages, receipt } = await send(chat("book2", 20));
+    expect(JSON.stringify(messages)).not.toContain("book1");
+    expect(receipt.warnings).toHaveLength(1);
+  });
+
+  test("a state that was not parsed is refused by name", async () => {
+    const { send } = setUp({ key: "a", load: () => '{"version":1}', save: () => {} });
+    await expect(send(chat("north", 1))).rejects.toThrow(/options.state/);
+  });
+});
+
+test("an overflow is tried again three times, each time with less, and then thrown", async () => {
+  const step = await setUp({ maxTokens: 100_000 }).start(chat("north", 60));
+  const refusal = { status: 400, body: "prompt is too long" };
+  const sizes: number[] = [];
+  const call = ({ receipt }) => (sizes.push(receipt.tokensAfter), Promise.reject(refusal));
+  await expect(step.send(call)).rejects.toBe(refusal);
+  expect(sizes).toEqual([...new Set(sizes)].sort((a, b) => b - a));
+  expect(sizes).toHaveLength(4);
+});
+
+test.for([
+  [{ maxTokens: "8000" }, /options.maxTokens/],
+  [{ key: "" }, /options.key/],
+  [{ key: 7 }, /options.key/],
+  [{ key: "a", load() {} }, /together/],
+  [{ load() {}, save() {} }, /options.key/],
+  [{ onReceipt: true }, /options.onReceipt/],
+  [{ memorySize: NaN }, /options.memorySize/],
+])("refuses %o at once", ([options, message]) => {
+  expect(() => checkOptions({ maxTokens: 8000, ...options })).toThrow(message);
+});

@@ -1,0 +1,96 @@
+import {
+  Agent,
+  MemorySession,
+  OpenAIChatCompletionsModel,
+  OpenAIResponsesModel,
+} from "@openai/agents";
+import { Runner, setTracingDisabled, tool } from "@openai/agents";
+import OpenAI from "openai";
+import { expect, test } from "vitest";
+import { compactionFilter, recallTool } from "../openai-agents.js";
+import { testPromises } from "../test-support/promises.js";
+import {
+  expectEachSummaryOnce,
+  jsonStore,
+  LIMIT,
+  OPENING,
+  READ,
+} from "../test-support/scenario.js";
+import {
+  readPage,
+  settingsFor,
+  startModel,
+  SYSTEM,
+  task,
+  type Server,
+} from "../test-support/scenario.js";
+
+setTracingDisabled(true);
+
+const read = tool({ ...READ, parameters: READ.schema, execute: readPage });
+// One context for every run, as where it holds a database.
+const context = {};
+
+function agentFor(server: Server, Model = OpenAIResponsesModel) {
+  const model = new Model(new OpenAI({ ...settingsFor(server), maxRetries: 0 }), "gpt-5");
+  return new Agent({ name: "Auditor", instructions: SYSTEM, model, tools: [read, recallTool()] });
+}
+
+async function run(agent, callModelInputFilter, inputs: string[], options = {}) {
+  const settings = { session: new MemorySession(), context, maxTurns: 300, ...options };
+  let result;
+  for (const input of inputs) {
+    result = await new Runner({ callModelInputFilter }).run(agent, input, settings);
+    await result.completed;
+  }
+  return result.finalOutput;
+}
+
+testPromises({
+  create: compactionFilter,
+  run: (server, line, steps, book) => run(agentFor(server), line, [OPENING, task(steps, book)]),
+  runCold(server, steps) {
+    const options = { ...LIMIT, summarize: true, key: "chat-1", ...jsonStore() };
+    return run(agentFor(server), (args) => compactionFilter(options)(args), [OPENING, task(steps)]);
+  },
+});
+
+test.for([false, true])(
+  "leaves the user's own words in the session (stream: %s)",
+  async (stream) => {
+    const server = await startModel({ reasoning: true });
+    const session = new MemorySession();
+    const filter = compactionFilter({ maxTokens: 2500, summarize: true });
+    await run(agentFor(server), filter, [task(40), task(2, "south")], { session, stream });
+    const items = await session.getItems();
+    expect(items[0]).toMatchObject({ role: "user", content: task(40) });
+    expect(JSON.stringify(items)).not.toContain("windrow");
+    expect(server.rejections).toEqual([]);
+    expectEachSummaryOnce(server);
+  },
+);
+
+test("works on the chat API", async () => {
+  const server = await startModel({ contextWindow: 3000, recall: "northxxx" });
+  const agent = agentFor(server, OpenAIChatCompletionsModel);
+  const reply = await run(agent, compactionFilter({ maxTokens: 2500 }), [task(30)]);
+  expect(reply).toContain("the watchword is northxxx");
+  expect(server.counts).toMatchObject({ overflows: 0, rejections: 0 });
+});
+
+test("leaves alone a conversation that the server holds", async () => {
+  const server = await startModel();
+  const [agent, callModelInputFilter] = [agentFor(server), compactionFilter(LIMIT)];
+  const runner = new Runner({ callModelInputFilter });
+  const { lastResponseId: previousResponseId } = await runner.run(agent, OPENING);
+  expect((await runner.run(agent, task(2), { previousResponseId })).finalOutput).toBe("Done.");
+});
+
+test("does not guess the provider of a summariser", async () => {
+  const { model } = agentFor(await startModel());
+  const callModelInputFilter = compactionFilter({ ...LIMIT, summarize: true });
+  const runner = new Runner({ callModelInputFilter, modelProvider: { getModel: () => model } });
+  await expect(runner.run(new Agent({ name: "A", model: "local" }), "Hi")).rejects.toThrow(
+    /options.summarize is true, but the agent has only a model's name/,
+  );
+});
