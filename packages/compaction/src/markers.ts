@@ -2,7 +2,9 @@
 import type { MediaPart } from "@windrow/messages";
 import { hash } from "./text.js";
 
-const MASK = /^\[windrow v1: [^\n]*? masked, [^\n]*?ref w\d{9}[^\n]*\](?:\n|$)/;
+const MASK = /^\[windrow v1: [^\n]{1,80} masked, [^\n]{1,80}ref w\d{9}[^\n]{0,160}\](?:\n|$)/;
+/** A longer text only imitates a mask, and must not be spared clipping as masks are. */
+const LONGEST_MASK = 1600;
 const CLIP = /\[windrow v1: (\d+) characters clipped, ref (w\d{9})[^\]\n]{0,160}\]/;
 
 export const REFERENCE = /\bw\d{9}\b/g;
@@ -48,7 +50,7 @@ export function withoutClipMarker(text: string): string {
 
 /** What a mask says below its marker, or `undefined` if `text` is no mask. */
 export function noteInMask(text: string): string | undefined {
-  const marker = MASK.exec(text)?.[0];
+  const marker = text.length > LONGEST_MASK ? undefined : MASK.exec(text)?.[0];
   return marker === undefined ? undefined : text.slice(marker.length);
 }
 

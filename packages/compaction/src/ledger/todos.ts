@@ -52,21 +52,27 @@ export function todoShapeOf(
     : undefined;
 }
 
-/** The to-do list after a call of this `shape`, whose `outcome` holds the id of a new item. */
-export function updatedTodos(
-  todos: readonly string[],
-  shape: TodoShape,
-  outcome: string,
-): string[] {
-  if (shape.kind === "todos") return shape.items;
-  if (shape.kind === "new-todo") {
+const textOfItem = (item: string): string => item.slice(item.indexOf("] ") + 2);
+
+/** An item is known by its id where it has one, so that a later call can set its status. */
+export function todoKey(item: string): string {
+  return /^#\S+/.exec(textOfItem(item))?.[0] ?? item;
+}
+
+/** Applies a call of this `shape` to `todos`. Its `outcome` holds the id of a new item. */
+export function updateTodos(todos: Map<string, string>, shape: TodoShape, outcome: string): void {
+  if (shape.kind === "todos") {
+    todos.clear();
+    for (const item of shape.items) todos.set(item, item);
+  } else if (shape.kind === "new-todo") {
     const id = /(?:#|id=)([\w-]+)/i.exec(outcome)?.[1];
-    return [...todos, `[pending] ${id ? `#${id} ` : ""}${shape.text}`];
+    const item = `[pending] ${id ? `#${id} ` : ""}${shape.text}`;
+    todos.set(todoKey(item), item);
+  } else {
+    const key = `#${shape.id}`;
+    const item = todos.get(key);
+    todos.set(key, `[${shape.status}] ${item ? textOfItem(item) : key}`);
   }
-  const textOfItem = (item: string): string => item.slice(item.indexOf("] ") + 2);
-  const index = todos.findLastIndex((item) => `${textOfItem(item)} `.startsWith(`#${shape.id} `));
-  const item = `[${shape.status}] ${textOfItem(todos[index] ?? `[] #${shape.id}`)}`;
-  return index === -1 ? [...todos, item] : todos.with(index, item);
 }
 
 export function isFinished(todo: string): boolean {

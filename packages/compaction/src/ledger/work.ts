@@ -1,9 +1,9 @@
 import { callLine, type Call, type Shape } from "./call-shape.js";
-import { mapLists, type Ledger, type List } from "./ledger.js";
+import { LISTS, mapLists, type Ledger, type List } from "./ledger.js";
 import { isFailure } from "./outcome.js";
 import type { Reading } from "./reading.js";
 import { filesIn } from "./shell.js";
-import { updatedTodos } from "./todos.js";
+import { todoKey, updateTodos } from "./todos.js";
 
 const ARROW = " → ";
 const PASSED_LATER = " [worked later]";
@@ -18,14 +18,16 @@ export interface Work {
 
 export function workFrom(ledger: Ledger): Work {
   const work: Work = { lists: mapLists(() => new Map<string, string>()), failing: new Map() };
-  mapLists((list) => {
+  for (const list of LISTS) {
     for (const entry of ledger.lists[list]) {
-      const key = entry.replace(PASSED_LATER, "").replace(TIMES, "");
+      const bare = entry.replace(PASSED_LATER, "").replace(TIMES, "");
+      const key = list === "todos" && !work.lists.todos.has(todoKey(entry)) ? todoKey(entry) : bare;
       work.lists[list].set(key, entry);
-      if (list === "errors" && key === entry)
+      if (list === "errors" && key === entry) {
         markFailing(work, entry.split(`${ARROW}failed`)[0] ?? "", key);
+      }
     }
-  });
+  }
   return work;
 }
 
@@ -87,11 +89,8 @@ export function recordCall(work: Work, call: Call, { shape, outcome, isPrinted }
   switch (shape.kind) {
     case "todos":
     case "new-todo":
-    case "todo-status": {
-      const todos = updatedTodos([...work.lists.todos.values()], shape, outcome);
-      work.lists.todos = new Map(todos.map((item) => [item, item]));
-      return;
-    }
+    case "todo-status":
+      return updateTodos(work.lists.todos, shape, outcome);
     case "skill":
       return add(work, "skills", shape.name);
     case "changed":
