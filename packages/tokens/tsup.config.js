@@ -2,6 +2,6 @@ import { library } from "../../tsup.base.js";
 
 export default library(
   { index: "src/index.ts", o200k: "src/o200k.ts", cl100k: "src/cl100k.ts" },
-  // Bundling turns constants into variables, which slows the inner loops. This inlines them.
-  { minifySyntax: true },
+  // For speed as well as size: it inlines the constants that bundling would turn into variables.
+  { minify: true },
 );

@@ -118,3 +118,10 @@ export function heldOutSamples(data) {
   ]);
   return { kinds, agents };
 }
+
+/** Against the `exact` counts: the mean error, the mean signed error, and the share that is under. */
+export function score(count, samples, exact) {
+  const errors = samples.map((text, index) => count(text) / exact[index] - 1);
+  const mean = (value) => errors.reduce((sum, error) => sum + value(error), 0) / errors.length;
+  return { error: mean(Math.abs), bias: mean(Number), under: mean((error) => Number(error < 0)) };
+}

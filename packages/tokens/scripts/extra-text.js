@@ -98,7 +98,7 @@ function unusualText() {
   const runs = [..." \t\n-=_*#.~/+!x0aA─━═█░·…", "\r\n", "ha", "- ", "😀"];
   return [
     ...times(
-      600,
+      1500,
       () => `${oneOf(["", "\n", "a "])}${oneOf(runs).repeat(1 + pick(1 + pick(200)))}\n`,
     ),
     ...times(400, () =>

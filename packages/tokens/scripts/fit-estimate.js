@@ -1,4 +1,5 @@
 // Fits the model behind quickCount and safeCount, and writes src/estimate/table.ts. Run `pnpm fit`.
+import { Buffer } from "node:buffer";
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { loadVocabulary } from "../src/bpe/vocabulary.ts";
@@ -14,8 +15,15 @@ const RATE = 0.25;
 const SAMPLE_PULL = 6;
 /** The pull of each weight towards zero. It makes the table smaller, and better on new text. */
 const SPARSITY = 6;
-const RARITY_SPARSITY = 0.6;
-const FEATURES = 4;
+const RARITY_SPARSITY = 20;
+const RARITY_RATE = 1 / 16;
+const FEATURES = 5;
+/** A weight that stays zero, for the features that ASCII lacks. */
+const NONE = model.scriptIndex(0, 0);
+const RARITY_DECAY = 0.75;
+const RARITY_GAIN = 0.5;
+/** Keeps a character's sum, with rarity and rounding, within MAX_SUM. */
+const MAX_WEIGHT = 5.5;
 const SAMPLE_SIZE = 1000;
 
 const data =
@@ -26,7 +34,7 @@ const { lengths } = loadVocabulary(PARENTS);
 function measureCosts() {
   const costs = Array.from({ length: 0x10000 }, (_, code) => {
     // The first of two surrogates stands for the whole character.
-    if (code >= 0xd800 && code < 0xe000) return code < 0xdc00 ? 4 : 0;
+    if (code >= 0xd800 && code < 0xe000) return 4;
     return countTokens(String.fromCharCode(code));
   });
   const blocks = Array.from({ length: 1024 }, (_, block) => {
@@ -38,48 +46,48 @@ function measureCosts() {
 }
 
 const { blocks, gaps } = measureCosts();
-const traitsOf = model.traitsTable(costTable(blocks, gaps));
+const costOf = costTable(blocks, gaps);
+const characters = Array.from({ length: 128 }, (_, symbol) => ({ symbol, script: 0 }));
+model.forEachWide(costOf, (unit, symbol, script) => (characters[unit] = { symbol, script }));
+const kinds = Array.from({ length: model.SYMBOLS }, (_, symbol) => model.kindOf(symbol));
 
-/** How many tokens start in each code unit. */
-function tokenStarts(text) {
-  const unitOfByte = [];
-  let unit = 0;
-  for (const character of text) {
-    for (let left = Buffer.byteLength(character); left > 0; left--) unitOfByte.push(unit);
-    unit += character.length;
-  }
-  const starts = new Uint8Array(text.length);
+/** How many tokens start in each character. */
+function tokenStarts(text, sizes) {
+  const characterOfByte = sizes.flatMap((size, at) => Array(size).fill(at));
+  const starts = new Uint8Array(sizes.length);
   let byte = 0;
   for (const token of encode(text)) {
-    starts[unitOfByte[byte]]++;
+    starts[characterOfByte[byte]]++;
     byte += lengths[token];
   }
   return starts;
 }
 
+/** The weights that src/estimate/model.ts would add up for each character, and the truth. */
 function toSample(text, weight) {
-  const indexes = new Uint16Array(FEATURES * text.length);
-  const rarities = new Uint16Array(text.length);
-  const feels = new Uint8Array(text.length);
-  const costs = new Uint8Array(text.length);
-  const codeAt = (at) =>
-    at < 0 ? model.BEFORE_TEXT : at < text.length ? text.charCodeAt(at) : model.AFTER_TEXT;
-  let state = model.START_STATE;
-  for (let at = 0; at < text.length; at++) {
-    const [before, code, next] = [at - 1, at, at + 1].map(codeAt);
-    const traits = traitsOf[code];
-    const window = ((before & 255) << 16) | ((code & 255) << 8) | (next & 255);
-    state = model.nextState(state, model.kindOf(traits));
-    indexes[FEATURES * at] =
-      code < 128 ? model.gramIndex(window) : model.wideGramIndex(before, code);
-    indexes[FEATURES * at + 1] = model.pairIndex(traitsOf[before], traits);
-    indexes[FEATURES * at + 2] = model.runIndex(state, model.kindOf(traitsOf[next]));
-    indexes[FEATURES * at + 3] = model.scriptIndex(traits);
-    rarities[at] = model.rarityIndex(before, code);
-    feels[at] = model.feelsRarity(traits);
-    costs[at] = model.costOf(traits);
-  }
-  return { indexes, rarities, feels, costs, starts: tokenStarts(text), weight };
+  const points = [...text.toWellFormed()];
+  const units = points.map((point) => model.unitOf(point.codePointAt(0)));
+  const sizes = points.map((point) => Buffer.byteLength(point));
+  const indexes = new Uint16Array(FEATURES * units.length);
+  const rarityBlocks = [];
+  const feels = new Uint8Array(units.length);
+  const costs = Uint8Array.from(units, (unit) => costOf[unit]);
+  let [state, pair] = [model.START_STATE, 0];
+  units.forEach((unit, at) => {
+    const { symbol, script } = characters[unit];
+    const wide = model.widePair(units[at - 1] ?? 0, unit);
+    state = model.nextState(state, kinds[symbol]);
+    pair = ((pair << 8) | symbol) & 0xffff;
+    const next = characters[units[at + 1] ?? model.AFTER_TEXT].symbol;
+    feels[at] = model.feelsRarity(kinds[symbol]);
+    const own = [model.scriptIndex(script, costs[at]), model.WIDE_GRAMS + wide];
+    const common = [model.gramIndex(pair, next), model.pairIndex(pair), model.RUNS + state];
+    indexes.set([...common, ...(unit < 128 ? [NONE, NONE] : own)], FEATURES * at);
+    if (at % model.BLOCK === 0) rarityBlocks.push([]);
+    rarityBlocks.at(-1).push(model.rarityIndex(pair));
+    if (unit >= 128) rarityBlocks.at(-1).push(model.WIDE_RARITIES + wide);
+  });
+  return { indexes, rarityBlocks, feels, costs, starts: tokenStarts(text, sizes), weight };
 }
 
 function loadSamples() {
@@ -103,52 +111,66 @@ const samples = loadSamples();
 const weights = new Float64Array(model.WEIGHT_COUNT);
 const squares = new Float64Array(model.WEIGHT_COUNT).fill(1);
 const uses = new Float64Array(model.WEIGHT_COUNT);
-for (const { indexes, rarities } of samples) {
-  for (const list of [indexes, rarities]) for (const index of list) uses[index]++;
+for (const { indexes, rarityBlocks } of samples) {
+  for (const list of [indexes, ...rarityBlocks]) for (const index of list) uses[index]++;
 }
+
+const isRarity = (index) => index >= model.RARITIES && index < model.SCRIPT_WEIGHTS;
 
 /** One step of AdaGrad. */
 function descend(index, slope, rate) {
   squares[index] += slope * slope;
   const step = rate / Math.sqrt(squares[index]);
   const moved = weights[index] - step * slope;
-  const sparsity =
-    index < model.RARITIES ? SPARSITY : index < model.SCRIPT_WEIGHTS ? RARITY_SPARSITY : 0;
-  weights[index] =
-    Math.sign(moved) * Math.max(0, Math.abs(moved) - (step * sparsity) / uses[index]);
+  const sparsity = isRarity(index) ? RARITY_SPARSITY : index < model.RUNS ? SPARSITY : 0.1;
+  const size = Math.max(0, Math.abs(moved) - (step * sparsity) / uses[index]);
+  weights[index] = Math.sign(moved) * Math.min(size, MAX_WEIGHT);
 }
 
-/** One pass over the samples, which changes the weights from `firstFree` on. */
-function train(firstFree, rate) {
-  const shares = new Float64Array(2 * SAMPLE_SIZE);
-  // Past a bound, rarity keeps a little of its slope, so that it can come back.
-  const leverage = new Float64Array(2 * SAMPLE_SIZE);
-  const [lowest, highest] = [model.MIN_RARITY, model.MAX_RARITY].map((n) => n / model.WEIGHT_UNIT);
-  const fresh = 2 ** -model.RARITY_SHIFT;
-  for (const { indexes, rarities, feels, costs, starts, weight } of samples) {
-    let expected = 0;
-    let actual = 0;
-    for (let at = 0, rarity = 0; at < costs.length; at++) {
-      rarity += fresh * (weights[rarities[at]] - rarity);
-      const bounded = Math.min(Math.max(rarity, lowest), highest);
-      leverage[at] = bounded === rarity ? 1 : 0.1;
-      let sum = feels[at] * bounded;
+const shares = new Float64Array(2 * SAMPLE_SIZE);
+const isBounded = [];
+const [lowest, highest] = [model.MIN_RARITY, model.MAX_RARITY].map((n) => n / model.WEIGHT_UNIT);
+
+/** Fills `shares` and `isBounded`, and gives the sample's relative error. */
+function predict({ indexes, rarityBlocks, feels, costs, starts }) {
+  let [expected, actual, rarity, at] = [0, 0, 0, 0];
+  rarityBlocks.forEach((rarities, block) => {
+    const felt = Math.min(Math.max(rarity, lowest), highest);
+    isBounded[block] = felt !== rarity;
+    for (const end = Math.min(at + model.BLOCK, costs.length); at < end; at++) {
+      let sum = feels[at] * felt;
       for (let k = 0; k < FEATURES; k++) sum += weights[indexes[FEATURES * at + k]];
       shares[at] = 1 / (1 + Math.exp(-sum));
       expected += costs[at] * shares[at];
       actual += starts[at];
     }
-    const pull = (SAMPLE_PULL * (expected - actual)) / (Math.max(expected, actual) + 10);
-    // Backwards, since a pair's rarity bears on all that follows it.
-    for (let at = costs.length - 1, later = 0; at >= 0; at--) {
-      const share = shares[at];
-      const slope = weight * (costs[at] * share * (1 + pull * (1 - share)) - starts[at]);
-      for (let k = 0; k < FEATURES; k++) {
-        const index = indexes[FEATURES * at + k];
-        if (index >= firstFree) descend(index, slope, rate);
+    rarity *= RARITY_DECAY;
+    for (const index of rarities) rarity += RARITY_GAIN * weights[index];
+  });
+  return (expected - actual) / (Math.max(expected, actual) + 10);
+}
+
+/** One pass over the samples, which changes the weights from `firstFree` on. */
+function train(firstFree, rate) {
+  for (const sample of samples) {
+    const { indexes, rarityBlocks, feels, costs, starts, weight } = sample;
+    const pull = SAMPLE_PULL * predict(sample);
+    // Backwards, since a block's rarity bears on all that follows it.
+    for (let block = rarityBlocks.length - 1, at = costs.length - 1, later = 0; at >= 0; block--) {
+      for (const index of rarityBlocks[block]) {
+        if (index >= firstFree) descend(index, RARITY_GAIN * later, RARITY_RATE * rate);
       }
-      later += fresh * (feels[at] * leverage[at] * slope - later);
-      if (rarities[at] >= firstFree) descend(rarities[at], later, 2 * rate);
+      later *= RARITY_DECAY;
+      for (; at >= block * model.BLOCK; at--) {
+        const share = shares[at];
+        const slope = weight * (costs[at] * share * (1 + pull * (1 - share)) - starts[at]);
+        for (let k = 0; k < FEATURES; k++) {
+          const index = indexes[FEATURES * at + k];
+          if (index >= firstFree && index !== NONE) descend(index, slope, rate);
+        }
+        // Past a bound, rarity keeps a little of its slope, so that it can come back.
+        later += feels[at] * slope * (isBounded[block] ? 0.1 : 1);
+      }
     }
   }
 }
@@ -157,12 +179,12 @@ const stepsOf = (index) => Math.round((weights[index] * model.WEIGHT_UNIT) / mod
 
 for (let pass = 0; pass < 8; pass++) train(0, RATE);
 // The tables are rounded one at a time, and those that are left make up for it.
-for (const end of [model.PAIRS, model.RARITIES, model.SCRIPT_WEIGHTS]) {
+for (const end of [model.PAIRS, model.RUNS, model.RARITIES, model.SCRIPT_WEIGHTS]) {
   for (let index = 0; index < end; index++) {
     weights[index] = (stepsOf(index) * model.stepOf(index)) / model.WEIGHT_UNIT;
   }
   train(end, RATE);
-  train(end, RATE / 3);
+  train(end, RATE / 8);
 }
 
 const lists = {

@@ -1,4 +1,5 @@
 // Writes src/generated/: the two vocabularies, and the Unicode classes that split text into pieces.
+import { Buffer } from "node:buffer";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 
 const output = new URL("../src/generated/", import.meta.url);
@@ -17,7 +18,7 @@ function readTokens(name) {
     .map((line, index) => {
       const [base64, rank] = line.split(" ");
       if (Number(rank) !== index) throw new Error(`${name}: line ${index + 1} has rank ${rank}.`);
-      return atob(base64);
+      return Buffer.from(base64, "base64").toString("latin1");
     });
 }
 

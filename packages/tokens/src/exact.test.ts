@@ -110,6 +110,7 @@ describe.each([
     for (const token of [size, -1, 1.5, NaN]) {
       expect(() => ours.decode([0, token])).toThrow(`Token ${token} at index 1`);
     }
+    expect(() => ours.decode(7)).toThrow("tokens must be a list, not 7.");
   });
 
   test("refuses what is not text, and can be given to map", () => {

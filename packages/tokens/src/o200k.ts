@@ -1,4 +1,4 @@
-import { decodeTokens } from "./bpe/decode.js";
+import { createDecoder, type Decoder } from "./bpe/decoder.js";
 import { createEncoder } from "./bpe/encoder.js";
 import { o200kPattern } from "./bpe/patterns.js";
 import { loadVocabulary } from "./bpe/vocabulary.js";
@@ -6,6 +6,7 @@ import { PARENTS } from "./generated/o200k.js";
 
 const vocabulary = loadVocabulary(PARENTS);
 const encoder = createEncoder(vocabulary, o200kPattern());
+let decoder: Decoder | undefined;
 
 /** The exact number of o200k_base tokens in `text`. */
 export function countTokens(text: string): number {
@@ -21,5 +22,6 @@ export function encode(text: string): number[] {
 
 /** The text of o200k_base `tokens`. A character that they hold only part of becomes U+FFFD. */
 export function decode(tokens: ArrayLike<number>): string {
-  return decodeTokens(vocabulary, tokens);
+  decoder ??= createDecoder(vocabulary);
+  return decoder(tokens);
 }

@@ -1,12 +1,11 @@
 import { assertText } from "../errors.js";
+import { SECTION, sectionEnd } from "../sections.js";
 import { createMerge } from "./merge.js";
 import type { State } from "./patterns.js";
 import { createPieceCache } from "./piece-cache.js";
 import { createScanner, MAX_HELD } from "./scanner.js";
 import type { Vocabulary } from "./vocabulary.js";
 
-/** Text is converted to UTF-8 and scanned this many characters at a time. */
-const SECTION = 4096;
 /** What the cache may read past the last byte. */
 const PADDING = 16;
 /** A piece of more bytes than this is merged a window at a time. */
@@ -17,12 +16,14 @@ export type Encoder = (text: string, out?: number[]) => number;
 
 export function createEncoder(vocabulary: Vocabulary, pattern: State): Encoder {
   const { lengths } = vocabulary;
-  const { find, glance, countAt, tokenAt } = createPieceCache(createMerge(vocabulary));
+  const { find, countKnown, countAt, tokenAt } = createPieceCache(createMerge(vocabulary));
   /** Where the pieces of a section start and end. */
   const cuts = new Int32Array(SECTION + 4 * MAX_HELD);
+  const missed = new Int32Array(cuts.length);
   const { reset, scan } = createScanner(pattern, cuts);
   const utf8 = new TextEncoder();
   const sharedBytes = new Uint8Array(8 * SECTION);
+  const sharedSizes = new Uint8Array(SECTION);
   const sharedView = new DataView(sharedBytes.buffer);
 
   function append(entry: number, out: number[]): void {
@@ -34,49 +35,37 @@ export function createEncoder(vocabulary: Vocabulary, pattern: State): Encoder {
    * neighbours, merged by themselves, stay as they are. So each window is merged together with the
    * last few tokens, and once the first of those comes out unchanged, all before it stand too.
    */
-  function encodeLong(view: DataView, start: number, end: number): number[] {
-    const tokens: number[] = [];
+  function encodeLong(view: DataView, start: number, end: number, out?: number[]): number {
+    /** The length in bytes of each token so far. Where it starts is known, so this identifies it. */
+    const sizes = end - start <= sharedSizes.length ? sharedSizes : new Uint8Array(end - start);
+    let count = 0;
     for (let done = start; done < end; done += WINDOW) {
-      let kept = tokens.length;
+      let kept = count;
       let from = done;
       let entry: number;
       do {
-        const target = Math.max(0, 2 * kept - tokens.length - 2);
-        while (kept > target) from -= lengths[tokens[--kept]!]!;
+        const target = Math.max(0, 2 * kept - count - 2);
+        while (kept > target) from -= sizes[--kept]!;
         entry = find(view, from, Math.min(end, done + WINDOW));
-      } while (kept > 0 && tokenAt(entry, 0) !== tokens[kept]);
-      while (tokens.length > kept) tokens.pop();
-      append(entry, tokens);
-    }
-    return tokens;
-  }
+      } while (kept > 0 && lengths[tokenAt(entry, 0)] !== sizes[kept]);
 
-  function countPiece(view: DataView, start: number, end: number): number {
-    return end - start > WINDOW
-      ? encodeLong(view, start, end).length
-      : countAt(find(view, start, end));
-  }
-
-  /** Counts what a glance at the cache can, and gathers the indexes of the other pieces in `missed`. */
-  const missed = new Int32Array(cuts.length);
-  let misses = 0;
-  function countKnown(view: DataView, pieces: number): number {
-    let count = 0;
-    let unknown = 0;
-    for (let piece = 0; piece < pieces; piece++) {
-      const tokens = glance(view, cuts[piece]!, cuts[piece + 1]!);
-      count += tokens;
-      missed[unknown] = piece;
-      unknown += (tokens - 1) >>> 31;
+      if (out) {
+        for (; count > kept; count--) out.pop();
+        append(entry, out);
+      }
+      count = kept + countAt(entry);
+      for (let at = kept; at < count; at++) sizes[at] = lengths[tokenAt(entry, at - kept)]!;
     }
-    misses = unknown;
     return count;
   }
 
   function countPieces(view: DataView, pieces: number): number {
-    let count = countKnown(view, pieces);
-    for (let miss = 0; miss < misses; miss++) {
-      count += countPiece(view, cuts[missed[miss]!]!, cuts[missed[miss]! + 1]!);
+    let count = countKnown(view, cuts, pieces, missed);
+    for (let miss = 0; missed[miss] !== -1; miss++) {
+      const start = cuts[missed[miss]!]!;
+      const end = cuts[missed[miss]! + 1]!;
+      if (end - start <= WINDOW) count += countAt(find(view, start, end));
+      else count += encodeLong(view, start, end);
     }
     return count;
   }
@@ -87,7 +76,7 @@ export function createEncoder(vocabulary: Vocabulary, pattern: State): Encoder {
       const start = cuts[piece]!;
       const end = cuts[piece + 1]!;
       if (end - start <= WINDOW) append(find(view, start, end), out);
-      else for (const token of encodeLong(view, start, end)) out.push(token);
+      else encodeLong(view, start, end, out);
     }
     return out.length - before;
   }
@@ -101,10 +90,10 @@ export function createEncoder(vocabulary: Vocabulary, pattern: State): Encoder {
     let count = 0;
     reset();
     for (let start = 0, end: number; start < text.length; start = end) {
-      end = Math.min(start + SECTION, text.length);
-      if ((text.charCodeAt(end - 1) & 0xfc00) === 0xd800 && end < text.length) end--;
+      end = sectionEnd(text, start);
       if (carried + 3 * SECTION + PADDING > bytes.length) {
-        const larger = new Uint8Array(2 * bytes.length);
+        const enough = carried + 3 * (text.length - start + SECTION) + PADDING;
+        const larger = new Uint8Array(Math.min(8 * bytes.length, enough));
         larger.set(bytes);
         bytes = larger;
         view = new DataView(larger.buffer);

@@ -15,8 +15,11 @@ export interface PieceCache {
   find: (view: DataView, start: number, end: number) => number;
   countAt: (entry: number) => number;
   tokenAt: (entry: number, index: number) => number;
-  /** The number of tokens in a short piece that is where a first look finds it, and otherwise 0. */
-  glance: (view: DataView, start: number, end: number) => number;
+  /**
+   * The tokens in the short pieces between `cuts` that are found at the first look, which is most.
+   * The indexes of the other pieces go to `missed`, followed by -1.
+   */
+  countKnown: (view: DataView, cuts: Int32Array, pieces: number, missed: Int32Array) => number;
 }
 
 function slotOf(first: number, second: number, third: number): number {
@@ -41,20 +44,40 @@ export function createPieceCache(merge: Merge): PieceCache {
     return view.getInt32(at, true) & masks[8 + Math.min(end - at, 4)]!;
   }
 
-  function glance(view: DataView, start: number, end: number): number {
-    const length = end - start;
-    if (length > INLINE_BYTES) return 0;
-    const first = view.getInt32(start, true) & masks[length + 8]!;
-    const second = view.getInt32(start + 4, true) & masks[length + 4]!;
-    const third = view.getInt32(start + 8, true) & masks[length]!;
-    const slot = slotOf(first, second, third);
-    const summary = slots[slot + 3]!;
-    const difference =
-      (slots[slot]! ^ first) |
-      (slots[slot + 1]! ^ second) |
-      (slots[slot + 2]! ^ third) |
-      ((summary & 15) ^ length);
-    return difference === 0 ? (summary >> 4) & 15 : 0;
+  // No branch depends on the text, so the processor overlaps the reads of many pieces.
+  function countKnown(
+    view: DataView,
+    cuts: Int32Array,
+    pieces: number,
+    missed: Int32Array,
+  ): number {
+    const slotTable = slots;
+    const maskTable = masks;
+    let count = 0;
+    let misses = 0;
+    for (let piece = 0, start = 0; piece < pieces; piece++) {
+      const end = cuts[piece + 1]!;
+      const excess = (end - start - INLINE_BYTES - 1) | 0;
+      /** Thirteen for every longer piece, which no summary has. */
+      const length = (INLINE_BYTES + 1 + (excess & (excess >> 31))) | 0;
+      const first = view.getInt32(start, true) & maskTable[length + 8]!;
+      const second = view.getInt32(start + 4, true) & maskTable[length + 4]!;
+      const third = view.getInt32(start + 8, true) & maskTable[length]!;
+      const slot = slotOf(first, second, third);
+      const summary = slotTable[slot + 3]!;
+      const difference =
+        (slotTable[slot]! ^ first) |
+        (slotTable[slot + 1]! ^ second) |
+        (slotTable[slot + 2]! ^ third) |
+        ((summary & 15) ^ length);
+      const isKnown = Math.clz32(difference) >> 5;
+      count = (count + ((summary >> 4) & 15 & (0 - isKnown))) | 0;
+      missed[misses] = piece;
+      misses = (misses + 1 - isKnown) | 0;
+      start = end;
+    }
+    missed[misses] = -1;
+    return count;
   }
 
   function find(view: DataView, start: number, end: number): number {
@@ -84,7 +107,8 @@ export function createPieceCache(merge: Merge): PieceCache {
     slots[slot] = first;
     slots[slot + 1] = second;
     slots[slot + 2] = third;
-    slots[slot + 3] = (entry << 8) | ((count & 15) << 4) | Math.min(end - start, 15);
+    slots[slot + 3] =
+      (entry << 8) | ((count & 15) << 4) | (end - start > INLINE_BYTES ? 15 : end - start);
     entries++;
     return entry;
   }
@@ -106,7 +130,7 @@ export function createPieceCache(merge: Merge): PieceCache {
 
   return {
     find,
-    glance,
+    countKnown,
     countAt: (entry) => store[entry + 1]!,
     tokenAt: (entry, index) => store[entry + 2 + index]!,
   };

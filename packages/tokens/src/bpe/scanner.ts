@@ -9,7 +9,7 @@ export interface Scanner {
   reset: () => void;
   /**
    * Reads on through `bytes[at..end)`, whole characters of UTF-8, and gives the number of cuts that
-   * are now certain. They are in `cuts` from index 1 on, followed by those that are still held.
+   * are now certain. They are in the list from index 1 on, followed by those that are still held.
    */
   scan: (bytes: Uint8Array, at: number, end: number, endsText: boolean) => number;
 }
@@ -31,14 +31,18 @@ function compile(start: State): Uint16Array {
 }
 
 /** Runs a pattern from a table. The loop has no branch for the processor to mispredict on ASCII. */
-export function createScanner(pattern: State, cuts: Int32Array): Scanner {
-  const moves = compile(pattern);
-  const classes = CLASS_CODES;
+export function createScanner(pattern: State, cutList: Int32Array): Scanner {
+  const moveTable = compile(pattern);
+  const classTable = CLASS_CODES;
   const endClass = CLASSES.indexOf("end");
   let lastMove = 0;
 
   function run(bytes: Uint8Array, at: number, end: number): number {
-    let move = lastMove;
+    // V8 treats a table as a constant only if it is read from the closure outside the loop.
+    const moves = moveTable;
+    const classes = classTable;
+    const cuts = cutList;
+    let move = lastMove | 0;
     let free = 1;
     while (at < end) {
       const start = at;
@@ -61,8 +65,8 @@ export function createScanner(pattern: State, cuts: Int32Array): Scanner {
     scan(bytes, at, end, endsText) {
       const count = run(bytes, at, end);
       if (!endsText) return count;
-      const move = moves[(lastMove & ~31) | endClass]!;
-      cuts[count + 1 + (move & 3)] = end;
+      const move = moveTable[(lastMove & ~31) | endClass]!;
+      cutList[count + 1 + (move & 3)] = end;
       return count + ((move >> 2) & 7);
     },
   };

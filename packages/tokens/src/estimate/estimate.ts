@@ -1,5 +1,5 @@
 import { assertText } from "../errors.js";
-import { loadModel, sharesTable, type Model } from "./model.js";
+import { loadModel, type Model } from "./model.js";
 
 /** `safeCount` raises the odds that a token starts. That adds most where the model is least sure. */
 const SAFE_LOG_ODDS = 0.4;
@@ -10,21 +10,22 @@ const SAFE_DEVIATIONS = 0.4;
 
 // Unpacked on first use, so that importing the package costs nothing.
 let model: Model | undefined;
-let quickShares: Uint16Array | undefined;
-let safeShares: Uint16Array | undefined;
+
+function expectedTokens(text: string, curve: "quick" | "safe"): number {
+  assertText(text);
+  model ??= loadModel([0, SAFE_LOG_ODDS]);
+  return model(text, curve === "safe" ? 1 : 0);
+}
 
 /** The best estimate of the o200k count that needs no vocabulary. */
 export function quickCount(text: string): number {
-  assertText(text);
-  if (text === "") return 0;
-  const tokens = (model ??= loadModel())(text, (quickShares ??= sharesTable(0)));
-  return Math.max(1, Math.round(tokens));
+  const tokens = expectedTokens(text, "quick");
+  return text === "" ? 0 : Math.max(1, Math.round(tokens));
 }
 
 /** `quickCount` with a margin, so that it is rarely under the o200k count. */
 export function safeCount(text: string): number {
-  assertText(text);
-  if (text === "") return 0;
-  const tokens = (model ??= loadModel())(text, (safeShares ??= sharesTable(SAFE_LOG_ODDS)));
-  return Math.max(1, Math.round(SAFE_FACTOR * tokens + SAFE_DEVIATIONS * Math.sqrt(tokens)));
+  const tokens = expectedTokens(text, "safe");
+  const withMargin = SAFE_FACTOR * tokens + SAFE_DEVIATIONS * Math.sqrt(tokens);
+  return text === "" ? 0 : Math.max(1, Math.round(withMargin));
 }

@@ -1,78 +1,93 @@
+import { SECTION, sectionEnd } from "../sections.js";
 import * as features from "./features.js";
-import { costTable, unpackNumbers, unpackWeights } from "./table-format.js";
-import { BLOCK_COSTS, SINGLE_GAPS, WEIGHTS } from "./table.js";
+import { loadLookups, PARTS } from "./lookups.js";
 
-/** Sums of weights lie within plus and minus this. */
-const MAX_SUM = 1024;
-/** Tokens are added up as whole numbers of this many parts. */
-const PARTS = 1024;
+/** The expected tokens in a text. `curve` says which of the model's `logOdds` to add to each sum. */
+export type Model = (text: string, curve: number) => number;
 
-/** The expected tokens in a text, given the table from `sharesTable`. */
-export type Model = (text: string, shares: Uint16Array) => number;
+export function loadModel(logOdds: readonly number[]): Model {
+  const { weights, pairs, wides, widePairs, runs, shares } = loadLookups(logOdds);
+  const utf8 = new TextEncoder();
+  /** A section as one symbol a character, which for ASCII is just its UTF-8. */
+  const symbols = new Uint8Array(3 * SECTION + 1);
+  /** The further weights of each character. All zero, except while a section has more than ASCII. */
+  const extras = new Int32Array(SECTION);
+  // What one section leaves for the next.
+  let lastPair = 0;
+  let lastRun = 0;
+  let lastRarity = 0;
 
-/** The logistic curve, by sum of weights, with `logOdds` added to each. */
-export function sharesTable(logOdds: number): Uint16Array {
-  return new Uint16Array(2 * MAX_SUM).map((_, sum) =>
-    Math.ceil(PARTS / (1 + Math.exp((MAX_SUM - sum) / features.WEIGHT_UNIT - logOdds))),
-  );
-}
-
-export function loadModel(): Model {
-  const costs = costTable(unpackNumbers(BLOCK_COSTS), unpackNumbers(SINGLE_GAPS));
-  const traitsOf = features.traitsTable(costs);
-  const weights = unpackWeights(WEIGHTS, features.WEIGHT_COUNT).map(
-    (steps, index) => steps * features.stepOf(index),
-  );
-
-  /**
-   * All that follows from a character and the one before it: its weights (the top 12 bits), their
-   * rarity (12), whether it has a gram (1), and the low 7 bits of its traits.
-   */
-  function describe(before: number, code: number): number {
-    const traits = traitsOf[code]!;
-    const isAscii = (code - 128) >>> 31;
-    const weight =
-      weights[features.pairIndex(traitsOf[before]!, traits)]! +
-      weights[features.scriptIndex(traits)]! +
-      weights[features.wideGramIndex(before, code)]! * (1 - isAscii);
-    const rarity = weights[features.rarityIndex(before, code)]! >> 1;
-    return (weight << 20) | ((rarity & 0xfff) << 8) | (isAscii << 7) | (traits & 127);
+  /** Turns the UTF-8 in `symbols` into symbols and extras, and gives their number. */
+  function readWide(size: number): number {
+    const bytes = symbols;
+    const extraTable = extras;
+    let length = 0;
+    for (let at = 0, before = 0; at < size; length++) {
+      let code = bytes[at++]!;
+      if (code < 0x80) {
+        bytes[length] = code;
+      } else {
+        const more = Math.clz32(~code << 24) - 1;
+        code &= 0x3f >> more;
+        for (const end = at + more; at < end; at++) code = (code << 6) | (bytes[at]! & 63);
+        code = features.unitOf(code);
+        bytes[length] = wides[code]! >> 13;
+        extraTable[length] = wides[code]! + widePairs[features.widePair(before, code)]!;
+      }
+      before = code;
+    }
+    return length;
   }
 
-  const asciiPairs = new Int32Array(128 * 128).map((_, pair) => describe(pair >> 7, pair & 127));
-  /** At `state << 3 | next kind`: the run's weight (the top 16 bits), and the next state `<< 3`. */
-  const runs = new Int32Array(features.RARITIES - features.RUNS).map(
-    (_, run) =>
-      (weights[features.RUNS + run]! << 16) | (features.nextState(run >> 3, run & 7) << 3),
-  );
-
-  return (text, shares) => {
-    const length = text.length;
-    let code = text.charCodeAt(0);
-    let current = describe(features.BEFORE_TEXT, code);
-    let run = runs[(features.START_STATE << 3) | features.kindOf(current)]!;
-    let window = (features.BEFORE_TEXT << 8) | (code & 255);
-    let rarity = 0;
-    let total = 0;
-    for (let at = 1; at <= length; at++) {
-      const nextCode = at < length ? text.charCodeAt(at) : features.AFTER_TEXT;
-      const next =
-        (code | nextCode) < 128 ? asciiPairs[(code << 7) | nextCode]! : describe(code, nextCode);
-      window = (window << 8) | (nextCode & 255);
-      run = runs[(run & 0xffff) | features.kindOf(next)]!;
-      rarity = (rarity + ((current << 12) >> 20) - (rarity >> features.RARITY_SHIFT)) | 0;
-      let felt = rarity >> (features.RARITY_SHIFT - 1);
-      if (felt < features.MIN_RARITY) felt = features.MIN_RARITY;
-      if (felt > features.MAX_RARITY) felt = features.MAX_RARITY;
-      const sum =
-        (current >> 20) +
-        (run >> 16) +
-        (weights[features.gramIndex(window)]! & ((current << 24) >> 31)) +
-        (felt & -features.feelsRarity(current));
-      total += Math.imul(features.costOf(current), shares[(MAX_SUM + sum) & (2 * MAX_SUM - 1)]!);
-      code = nextCode;
-      current = next;
+  function countSection(length: number, curveStart: number): number {
+    // V8 treats a table as a constant only if it is read from the closure outside the loop.
+    const text = symbols;
+    const extraTable = extras;
+    const gramTable = weights;
+    const pairTable = pairs;
+    const runTable = runs;
+    const shareTable = shares;
+    let pair = lastPair | 0;
+    let run = lastRun | 0;
+    /** Twice the rarity. */
+    let rarity = lastRarity | 0;
+    let felt = 0;
+    let next = text[0]!;
+    let parts = 0;
+    for (let at = 0; at < length; at++) {
+      if (at % features.BLOCK === 0) {
+        felt = Math.min(Math.max(rarity >> 1, features.MIN_RARITY), features.MAX_RARITY);
+        rarity = (rarity - (rarity >> 2)) | 0;
+      }
+      pair = ((pair << 8) | next) & 0xffff;
+      next = text[at + 1]!;
+      const shared = pairTable[pair]!;
+      run = runTable[(run & 0x1fff) | ((shared >> 13) & 7)]!;
+      const both = (shared + extraTable[at]!) | 0;
+      rarity = (rarity + (both >> 22)) | 0;
+      const gram = gramTable[features.gramIndex(pair, next)]!;
+      const sum = both + gram + (run >> 16) + (felt & ((shared << 15) >> 31));
+      parts = (parts + shareTable[curveStart | (sum & 0x1fff)]!) | 0;
     }
-    return total / PARTS;
+    lastPair = pair;
+    lastRun = run;
+    lastRarity = rarity;
+    return parts;
+  }
+
+  return (text, curve) => {
+    lastPair = lastRarity = 0;
+    lastRun = features.START_STATE << 3;
+    let parts = 0;
+    for (let start = 0, end: number; start < text.length; start = end) {
+      end = sectionEnd(text, start);
+      const { written } = utf8.encodeInto(text.slice(start, end), symbols);
+      const isAscii = written === end - start;
+      const length = isAscii ? written : readWide(written);
+      symbols[length] = features.AFTER_TEXT;
+      parts += countSection(length, curve << 13);
+      if (!isAscii) extras.fill(0, 0, length);
+    }
+    return parts / PARTS;
   };
 }

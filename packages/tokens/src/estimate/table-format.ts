@@ -36,13 +36,18 @@ export function packWeights(weights: readonly number[]): string {
   return packNumbers(numbers);
 }
 
-export function unpackWeights(packed: string, count: number): Int16Array {
+export function unpackWeights(
+  packed: string,
+  count: number,
+  stepOf: (index: number) => number,
+): Int16Array {
   const weights = new Int16Array(count);
   let at = 0;
   for (const number of unpackNumbers(packed)) {
     const folded = Math.floor(number / ZERO_RUN);
     at += number === 0 ? ZERO_RUN - 1 : number % ZERO_RUN;
-    weights[at++] = (folded >> 1) ^ -(folded & 1);
+    weights[at] = ((folded >> 1) ^ -(folded & 1)) * stepOf(at);
+    at++;
   }
   return weights;
 }
