@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 // A test that needs more than Node says so in its name, and runs under `--mode` of that name.
-const SUITES = ["data", "servers", "soak"];
+const SUITES = ["data", "servers", "soak", "install", "release"];
 
 export default defineConfig(({ mode }) => ({
   test: {
