@@ -82,7 +82,9 @@ test("the serverless route goes on from stored UIMessages and state", async () =
     await response.text();
     expect((await chats.loadMessages("chat-1")).at(-1).parts.at(-1).text).toBe("Done.");
   }
-  expect(server.counts).toMatchObject({ overflows: 1, rejections: 0 });
+  // The route's limit is far over this window, which it learns once for all four requests.
+  expect(server.overflows.filter((request) => !isSummary(request))).toHaveLength(1);
+  expect(server.rejections).toEqual([]);
   expect(await chats.loadMessages("chat-1")).toHaveLength(8);
   expect(messages.rows.get("chat-1")).not.toContain("windrow");
   expect(server.requests.findLast((request) => !isSummary(request))!.text).toContain(task(18));

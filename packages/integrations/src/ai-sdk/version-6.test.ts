@@ -5,4 +5,4 @@ vi.mock("ai", () => import("ai-v6"));
 vi.mock("@ai-sdk/openai", () => import("ai-v6-openai"));
 vi.mock("@ai-sdk/anthropic", () => import("ai-v6-anthropic"));
 
-testAiSdk(80);
+testAiSdk({ middleware: 80, prepareStep: 80 });

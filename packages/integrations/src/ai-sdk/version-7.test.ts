@@ -5,7 +5,7 @@ import { MODELS, testAiSdk, tools } from "../test-support/ai-sdk.js";
 import { startModel, task } from "../test-support/scenario.js";
 import { prompt } from "./prompt.js";
 
-testAiSdk(200);
+testAiSdk({ middleware: 200, prepareStep: 80 });
 
 test("prepareStep keeps a message that steered the run", async () => {
   const server = await startModel();

@@ -70,6 +70,23 @@ test.for([false, true])(
   },
 );
 
+test.for([0, 10, 40])(
+  "stores an input that is too long as it was sent, after %i steps",
+  async (steps) => {
+    const server = await startModel();
+    const session = new MemorySession();
+    const paste = `Pasted: ${readPage({ book: "east", page: 1 }).repeat(20)} ${task(1, "south")}`;
+    await run(agentFor(server), compactionFilter({ maxTokens: 2500 }), [task(steps), paste], {
+      session,
+    });
+    const inputs = (await session.getItems()).filter(({ role }) => role === "user");
+    expect(inputs.map(({ content }) => content)).toEqual([
+      task(steps),
+      expect.stringMatching(/^Pasted: [^]*characters clipped[^]*pages of south.$/),
+    ]);
+  },
+);
+
 test("works on the chat API", async () => {
   const server = await startModel({ contextWindow: 3000, recall: "northxxx" });
   const agent = agentFor(server, OpenAIChatCompletionsModel);

@@ -14,6 +14,7 @@ import { recallToolIn } from "../core/recall.js";
 import { startStep } from "../core/step.js";
 import { agentItems } from "./format.js";
 import { createAnswerer } from "./recall-tool.js";
+import { inCopies } from "./session.js";
 
 export type CompactionFilterOptions<Context = unknown> = SharedOptions<
   AgentInputItem,
@@ -56,26 +57,6 @@ function summarizeWith(model: Model | string, store: boolean | undefined): Summa
     });
     return finalOutput ?? "";
   };
-}
-
-/**
- * The SDK takes an item that it does not know for a rewrite of the first one that is missing, and
- * stores it in the session if that is the run's input: the recap would replace the user's words. So
- * each new item goes in the SDK's copy of a missing item that the model or a tool made.
- */
-function inCopies(sent: AgentInputItem[], copies: AgentInputItem[]): AgentInputItem[] {
-  const [given, kept] = [new Set(copies), new Set(sent)];
-  const spare = copies.filter((item) => !kept.has(item) && !isFromCaller(item));
-  return sent.map((item) => {
-    const copy = given.has(item) ? undefined : spare.pop();
-    if (!copy) return item;
-    for (const field of Object.keys(copy)) Reflect.deleteProperty(copy, field);
-    return Object.assign(copy, item);
-  });
-}
-
-function isFromCaller(item: AgentInputItem): boolean {
-  return "role" in item && item.role !== "assistant";
 }
 
 /** A `callModelInputFilter` that keeps each request within `maxTokens`. */

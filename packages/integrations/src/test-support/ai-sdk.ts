@@ -53,7 +53,7 @@ export async function run(server: Server, steps: number, setup: Setup) {
   return text;
 }
 
-export function testAiSdk(steps: number) {
+export function testAiSdk(steps: { middleware: number; prepareStep: number }) {
   const cold = () => ({ ...LIMIT, summarize: true, key: "chat-1", ...jsonStore() });
   const stepOptions = { tools, system: SYSTEM };
 
@@ -68,7 +68,7 @@ export function testAiSdk(steps: number) {
           return run(server, steps, { middleware: { specificationVersion: "v3", wrapGenerate } });
         },
       },
-      steps,
+      steps.middleware,
     );
 
     test.for([
@@ -97,7 +97,7 @@ export function testAiSdk(steps: number) {
           return run(server, steps, { prepareStep: (step) => compactionStep(options)(step) });
         },
       },
-      steps,
+      steps.prepareStep,
     );
   });
 
