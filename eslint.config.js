@@ -4,6 +4,8 @@ import tseslint from "typescript-eslint";
 
 /** Which Windrow packages each package may import. Imports run one way. */
 const MAY_IMPORT = {
+  // A new package may import none until it has a row of its own.
+  "packages/*": [],
   "packages/tokens": [],
   "packages/messages": [],
   "packages/definitions": [],
@@ -19,27 +21,39 @@ const MAY_IMPORT = {
 const TESTS = ["**/*.test.ts", "**/*.test-d.ts", "**/test-support/**"];
 
 function importRule(folder, allowed) {
+  const regex = String.raw`^@windrow\u002F(?!(${allowed.join("|")})(\u002F|$))`;
+  const message = `${folder} may import ${allowed.join(", ") || "no other Windrow package"}.`;
   const patterns = [
-    {
-      regex: `^@windrow/(?!(${allowed.join("|")})(/|$))`,
-      message: `${folder} may import ${allowed.join(", ") || "no other Windrow package"}.`,
-    },
+    { regex, message },
     { regex: "^(\\.\\./)+.*\\b(src|dist)/", message: "Import another package by its name." },
   ];
   return {
     files: [`${folder}/src/**`],
     ignores: TESTS,
-    rules: { "no-restricted-imports": ["error", { patterns }] },
+    rules: {
+      "no-restricted-imports": ["error", { patterns }],
+      // That rule overlooks import(). A selector's pattern cannot hold a slash, hence \u002F.
+      "no-restricted-syntax": [
+        "error",
+        { selector: `ImportExpression[source.value=/${regex}/]`, message },
+      ],
+    },
   };
 }
 
 export default defineConfig(
-  globalIgnores(["**/dist", "**/.turbo", "**/generated", ".cache"]),
+  globalIgnores(["**/dist", "**/.turbo", "**/generated", "**/.cache"]),
   js.configs.recommended,
   {
     files: ["**/*.js"],
     languageOptions: {
-      globals: { process: "readonly", console: "readonly", URL: "readonly", fetch: "readonly" },
+      globals: {
+        process: "readonly",
+        console: "readonly",
+        URL: "readonly",
+        fetch: "readonly",
+        Buffer: "readonly",
+      },
     },
   },
   { files: ["**/*.ts"], extends: [tseslint.configs.recommended] },

@@ -342,6 +342,9 @@ importers:
       verdaccio:
         specifier: 6.8.0
         version: 6.8.0(supports-color@7.2.0)(typanion@3.14.0)
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
 
   apps/cli:
     dependencies:

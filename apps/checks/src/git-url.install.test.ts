@@ -1,0 +1,81 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { beforeAll, expect, test } from "vitest";
+import { examplesIn } from "../../../scripts/readme-examples.js";
+import { publishedPackages, readManifest, root } from "../../../scripts/workspace.js";
+import {
+  expectEntriesToLoad,
+  expectExampleToRun,
+  expectExampleToTypecheck,
+  expectWorkingCommand,
+} from "./assertions.js";
+import { bundleForBrowser } from "./browser.js";
+import { installedSize } from "./sizes.js";
+import { cloneCheckout, emptyProject, entriesOf, run, scratchFolder } from "./support.js";
+
+const scratch = scratchFolder();
+const project = emptyProject(join(scratch, "project"));
+const renamed = (text) => text.replaceAll("@windrow/", "windrow/");
+
+const libraries = publishedPackages().filter(({ manifest }) => manifest.exports);
+/** What a package needs and the root leaves to the user: frameworks and servers' drivers. */
+const extrasOf = ({ manifest }) =>
+  Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
+    (name) => !name.startsWith("@windrow/") && !readManifest(root).dependencies[name],
+  );
+const complete = libraries.filter((each) => extrasOf(each).length === 0);
+
+beforeAll(async () => {
+  const repository = await cloneCheckout(join(scratch, "repository"));
+  await run(project, ["npm", "install", `git+${pathToFileURL(repository)}`]);
+  console.table({ windrow: installedSize(project, "windrow") });
+}, 600_000);
+
+test("the command compacts a transcript", () => expectWorkingCommand(project));
+
+test("only the packages for a framework or a server need anything more", () => {
+  const others = libraries.filter((each) => !complete.includes(each));
+  for (const { folder } of others) expect(folder).toMatch(/\/(integrations|store-\w+|temporal)$/);
+});
+
+test.each(complete)("$manifest.name is a subpath", async ({ path, manifest }) => {
+  await expectEntriesToLoad(project, entriesOf(manifest).map(renamed));
+  await expectExampleToRun(project, renamed(examplesIn(join(path, "README.md"))[0].code));
+});
+
+test("the subpaths have their types", async () => {
+  const imports = complete
+    .flatMap(({ manifest }) => entriesOf(manifest))
+    .map((entry, index) => `export * as entry${index} from "${entry}";`);
+  const [{ code }] = examplesIn(join(root, "packages/compaction/README.md"));
+  const misuse = "// @ts-expect-error: a limit is a number\ncompact([], { maxTokens: true });";
+  const program = renamed([...imports, code, misuse].join("\n"));
+  await expectExampleToTypecheck(project, program, { withLibraries: true });
+});
+
+test("a subpath brings no Node built-in of another into a browser", async () => {
+  const bundle = await bundleForBrowser(project, 'export { compact } from "windrow/compaction";');
+  expect(bundle).toContain("compact");
+});
+
+test("it carries the licence and the notices", () => {
+  const read = (file) => fs.readFileSync(join(project, "node_modules/windrow", file), "utf8");
+  expect(read("LICENSE")).toContain("MIT");
+  expect(read("dist/NOTICE")).toContain(
+    fs.readFileSync(join(root, "packages/tokens/NOTICE"), "utf8"),
+  );
+});
+
+test("the other subpaths load once the user has their framework or driver", async () => {
+  const others = libraries.filter((each) => !complete.includes(each));
+  for (const each of others)
+    for (const name of extrasOf(each)) {
+      // Borrowed from the checkout, as the tests of the tarballs already install them.
+      const link = join(project, "node_modules", name);
+      fs.mkdirSync(join(link, ".."), { recursive: true });
+      if (!fs.existsSync(link)) fs.symlinkSync(join(each.path, "node_modules", name), link);
+    }
+  const entries = others.flatMap(({ manifest }) => entriesOf(manifest));
+  await expectEntriesToLoad(project, entries.map(renamed));
+});

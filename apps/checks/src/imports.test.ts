@@ -1,0 +1,36 @@
+import { ESLint } from "eslint";
+import tseslint from "typescript-eslint";
+import { expect, test } from "vitest";
+import { root } from "../../../scripts/workspace.js";
+
+const eslint = new ESLint({
+  cwd: root,
+  // These files are not on disk, so they have no types.
+  overrideConfig: tseslint.configs.disableTypeChecked,
+  ruleFilter: ({ ruleId }) => ruleId.startsWith("no-restricted-"),
+});
+
+async function complaints(file, code) {
+  const [{ messages }] = await eslint.lintText(code, { filePath: `${root}/packages/${file}` });
+  return messages.map(({ message }) => message).join("\n");
+}
+
+test.each([
+  ["tokens/src/a.ts", 'import "@windrow/messages";', "may import no other Windrow package"],
+  ["messages/src/a/b.ts", 'import type { A } from "@windrow/tokens";', "may import no other"],
+  ["compaction/src/a.ts", 'export * from "@windrow/model-adapters/testing";', "messages, tokens"],
+  ["compaction/src/a.ts", 'await import("@windrow/agent-runtime");', "messages, tokens"],
+  ["compaction/src/a.ts", 'import "@windrow/tokens-extra";', "messages, tokens"],
+  ["compaction/src/a.ts", 'import "../../tokens/src/index.js";', "by its name"],
+  ["not-in-the-table/src/a.ts", 'import "@windrow/tokens";', "may import no other"],
+])("%s may not say %s", async (file, code, reason) => {
+  expect(await complaints(file, code)).toContain(reason);
+});
+
+test.each([
+  ["compaction/src/a.ts", 'import "@windrow/tokens/o200k";'],
+  ["compaction/src/a.ts", 'await import("@windrow/messages");'],
+  ["tokens/src/a.test.ts", 'import "@windrow/strict-server";'],
+])("%s may say %s", async (file, code) => {
+  expect(await complaints(file, code)).toBe("");
+});
