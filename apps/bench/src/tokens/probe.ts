@@ -1,0 +1,104 @@
+// One measurement of one library, in a process of its own. Prints a list of numbers as JSON.
+import * as corpus from "../../../../packages/tokens/scripts/corpus.js";
+import { dataFolder } from "../report.js";
+import { cpuMs, EXACT, timed, type Library, type Vocabulary } from "./counters.js";
+
+const [library, vocabulary, probe, subject = ""] = process.argv.slice(2) as [
+  Library,
+  Vocabulary,
+  string,
+  string?,
+];
+const load = (): Promise<(text: string) => number> => EXACT[library](vocabulary);
+
+function readTexts(name: string): string[] {
+  if (name === "transcripts") {
+    return corpus.transcriptFiles(dataFolder("")).flatMap(corpus.transcriptStrings);
+  }
+  const files = name === "code" ? corpus.codeFiles() : corpus.textFiles(dataFolder(""));
+  return files.map(({ text }) => text);
+}
+
+/** Resident megabytes, and those that JavaScript holds, once the garbage is gone. */
+async function megabytes(): Promise<[number, number]> {
+  for (let round = 0; round < 3; round++) {
+    globalThis.gc?.();
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+  const { rss, heapUsed, external } = process.memoryUsage();
+  return [rss / 1e6, (heapUsed + external) / 1e6];
+}
+
+const PROBES: Record<string, () => Promise<number[]>> = {
+  /** Megabytes, tokens, and the milliseconds of the first pass and of the best later one. */
+  async speed() {
+    const texts = readTexts(subject);
+    const count = await load();
+    await megabytes();
+    let tokens = 0;
+    const pass = (): void => void (tokens = texts.reduce((sum, text) => sum + count(text), 0));
+    const first = timed(pass);
+    const again = Math.min(...Array.from({ length: first > 2000 ? 1 : 3 }, () => timed(pass)));
+    return [Buffer.byteLength(texts.join("")) / 1e6, tokens, first, again];
+  },
+
+  /** Milliseconds from the import to the first count: by the clock, and of processor time. */
+  async start() {
+    const [clock, cpu] = [performance.now(), cpuMs()];
+    (await load())("Hello, world.");
+    return [performance.now() - clock, cpuMs() - cpu];
+  },
+
+  /** What loading the library and counting the text corpus adds. */
+  async memory() {
+    const texts = readTexts("text");
+    const [resident, held] = await megabytes();
+    const count = await load();
+    for (const text of texts) count(text);
+    const after = await megabytes();
+    // Used once more, so that neither the library nor the texts were collected above.
+    count(texts[0] ?? "");
+    return [after[0] - resident, after[1] - held];
+  },
+
+  /** Resident megabytes added after a tenth of a gigabyte, and after all of it. */
+  async soak() {
+    const texts = readTexts("text").map((text) => Buffer.from(text));
+    const pick = corpus.seededPicker("soak");
+    // Letters are changed at random as it goes, so that new pieces never stop coming.
+    const feed = (count: (text: string) => number, total: number): void => {
+      for (let done = 0; done < total;) {
+        const bytes = texts[pick(texts.length)]!;
+        for (let at = pick(200); at < bytes.length; at += 1 + pick(2000)) {
+          if (bytes[at]! > 96 && bytes[at]! < 123) bytes[at] = 97 + pick(26);
+        }
+        count(bytes.toString());
+        done += bytes.length;
+      }
+    };
+    feed((text) => text.length, 5e7);
+    const [before] = await megabytes();
+    const count = await load();
+    feed(count, 1e8);
+    const [early] = await megabytes();
+    feed(count, 9e8);
+    const [late] = await megabytes();
+    feed(count, 1);
+    return [early - before, late - before];
+  },
+
+  /** The best milliseconds for `subject` repeated 100,000 times, and a million times. */
+  async repeats() {
+    const count = await load();
+    const texts = [1e5, 1e6].map((times) => Buffer.from(subject.repeat(times)).toString());
+    const rounds: number[][] = [];
+    for (const until = cpuMs() + 1000; cpuMs() < until;) {
+      // A new length each time, so that no cache has the whole text.
+      const skip = rounds.length * subject.length;
+      rounds.push(texts.map((text) => timed(() => count(text.slice(skip)))));
+    }
+    return texts.map((_, index) => Math.min(...rounds.map((round) => round[index]!)));
+  },
+};
+
+console.log(JSON.stringify(await PROBES[probe]?.()));
