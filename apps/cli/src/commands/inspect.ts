@@ -1,0 +1,60 @@
+import { basename } from "node:path";
+import { Command } from "commander";
+import { FileError, isExpected, UsageError } from "../errors.js";
+import { nameOf, readTranscript } from "../input.js";
+import { parseTokens } from "../numbers.js";
+import { openOutput, toJson } from "../output.js";
+import { colorsFor, printWarning, safeLine } from "../terminal.js";
+
+interface Options {
+  maxTokens?: number;
+  html?: string;
+  from?: string;
+  json?: boolean;
+}
+
+const EXAMPLES = `
+It shows the tokens by kind and by tool, the ten largest items, and whatever a
+provider would reject in the sequence. No model is called.
+
+Examples:
+  windrow inspect session.jsonl
+  windrow inspect session.jsonl --max-tokens 32k --html session.html
+  windrow inspect session.jsonl --json | jq .tools`;
+
+export function inspectCommand(): Command {
+  return new Command("inspect")
+    .description("show what fills a transcript's context, and what compaction would do to it")
+    .argument("<file>", "the transcript, or - for standard input")
+    .option("--max-tokens <n>", "replay it with compaction at this limit, such as 32k", parseTokens)
+    .option("--html <file>", "also write a self-contained page, with charts and every message")
+    .option("--from <format>", "name the input's format, instead of detecting it")
+    .option("--json", "print the figures as JSON")
+    .addHelpText("after", EXAMPLES)
+    .action(run);
+}
+
+async function run(file: string, { maxTokens, html, from, json }: Options): Promise<void> {
+  if (html === "-" && json) throw new UsageError("--html - and --json both need standard output");
+  const writePage = html === undefined ? undefined : await openOutput(html, [file]);
+  const log = await readTranscript(file, from);
+
+  const { inspect, figuresOf } = await import("../inspect/inspection.js");
+  const inspection = await inspect(log, maxTokens).catch((cause: unknown) => {
+    throw isExpected(cause) ? new FileError(`${nameOf(file)}: ${cause.message}`, { cause }) : cause;
+  });
+  if (writePage) {
+    const { renderPage } = await import("../inspect/page/page.js");
+    // A page gets passed around, so it does not say in whose folder the file was.
+    await writePage(renderPage(basename(nameOf(file)), inspection));
+  }
+
+  const figures = figuresOf(inspection);
+  if (json) return void process.stdout.write(toJson({ file: nameOf(file), ...figures }));
+  if (html !== "-") {
+    const { renderReport } = await import("../inspect/report.js");
+    process.stdout.write(renderReport(nameOf(file), figures, colorsFor(process.stdout)));
+    if (html) process.stdout.write(`\nWrote ${safeLine(html)}\n`);
+  }
+  for (const warning of figures.warnings) printWarning(warning);
+}

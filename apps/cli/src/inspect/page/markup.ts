@@ -1,0 +1,20 @@
+import { safeText } from "../../terminal.js";
+
+/** HTML that is ready for the page. Only `markup` makes it, so any other string is escaped. */
+export interface Markup {
+  readonly html: string;
+}
+
+type Content = Markup | string | number | false | undefined | Content[];
+
+function render(content: Content): string {
+  if (content === false || content === undefined) return "";
+  if (Array.isArray(content)) return content.map(render).join("");
+  if (typeof content === "object") return content.html;
+  const text = safeText(String(content).replaceAll("\r\n", "\n").toWellFormed());
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+export function markup(template: TemplateStringsArray, ...contents: Content[]): Markup {
+  return { html: template.map((piece, index) => piece + render(contents[index])).join("") };
+}
