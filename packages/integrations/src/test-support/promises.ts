@@ -15,6 +15,9 @@ export interface Loop<Line> {
   runCold: (server: Server, steps: number) => Promise<string>;
 }
 
+/** The run with one instance is the easier case, so it is shorter but for a soak. */
+const WARM_STEPS = import.meta.env.MODE === "soak" ? 200 : 80;
+
 export function testPromises<Line>({ create, run, runCold }: Loop<Line>, steps = 200) {
   test("overflows without the line", async () => {
     const server = await startModel();
@@ -22,13 +25,13 @@ export function testPromises<Line>({ create, run, runCold }: Loop<Line>, steps =
     expect(server.counts.overflows).toBeGreaterThan(0);
   });
 
-  test(`runs ${steps} tool steps with it`, async () => {
+  test(`runs ${WARM_STEPS} tool steps with it`, async () => {
     const server = await startModel();
     const receipts: Receipt[] = [];
     const line = create({ ...LIMIT, summarize: true, onReceipt: (r) => receipts.push(r) });
-    expect(await run(server, line, steps)).toBe("Done.");
-    expectLongRun(server, steps);
-    expect(receipts).toHaveLength(steps + 2);
+    expect(await run(server, line, WARM_STEPS)).toBe("Done.");
+    expectLongRun(server, WARM_STEPS);
+    expect(receipts).toHaveLength(WARM_STEPS + 2);
     const calls = receipts.reduce((total, { summary }) => total + summary.calls, 0);
     expect(server.requests.filter(isSummary)).toHaveLength(calls);
 
