@@ -7,6 +7,10 @@ export type Model = (text: string, curve: number) => number;
 
 export function loadModel(logOdds: readonly number[]): Model {
   const { weights, pairs, wides, widePairs, runs, shares } = loadLookups(logOdds);
+  // As constants of this closure, these are inlined with no check at each call.
+  const gramIndex = features.gramIndex;
+  const widePair = features.widePair;
+  const unitOf = features.unitOf;
   const utf8 = new TextEncoder();
   /** A section as one symbol a character, which for ASCII is just its UTF-8. */
   const symbols = new Uint8Array(3 * SECTION + 1);
@@ -21,6 +25,8 @@ export function loadModel(logOdds: readonly number[]): Model {
   function readWide(size: number): number {
     const bytes = symbols;
     const extraTable = extras;
+    const wideTable = wides;
+    const pairTable = widePairs;
     let length = 0;
     for (let at = 0, before = 0; at < size; length++) {
       let code = bytes[at++]!;
@@ -30,9 +36,10 @@ export function loadModel(logOdds: readonly number[]): Model {
         const more = Math.clz32(~code << 24) - 1;
         code &= 0x3f >> more;
         for (const end = at + more; at < end; at++) code = (code << 6) | (bytes[at]! & 63);
-        code = features.unitOf(code);
-        bytes[length] = wides[code]! >> 13;
-        extraTable[length] = wides[code]! + widePairs[features.widePair(before, code)]!;
+        code = unitOf(code);
+        const own = wideTable[code]!;
+        bytes[length] = own >> 13;
+        extraTable[length] = own + pairTable[widePair(before, code)]!;
       }
       before = code;
     }
@@ -51,23 +58,21 @@ export function loadModel(logOdds: readonly number[]): Model {
     let run = lastRun | 0;
     /** Twice the rarity. */
     let rarity = lastRarity | 0;
-    let felt = 0;
-    let next = text[0]!;
     let parts = 0;
-    for (let at = 0; at < length; at++) {
-      if (at % features.BLOCK === 0) {
-        felt = Math.min(Math.max(rarity >> 1, features.MIN_RARITY), features.MAX_RARITY);
-        rarity = (rarity - (rarity >> 2)) | 0;
+    for (let block = 0; block < length; block += features.BLOCK) {
+      const felt = Math.min(Math.max(rarity >> 1, features.MIN_RARITY), features.MAX_RARITY);
+      const end = Math.min(block + features.BLOCK, length) | 0;
+      rarity = (rarity - (rarity >> 2)) | 0;
+      for (let at = block; at < end; at++) {
+        pair = ((pair << 8) | text[at]!) & 0xffff;
+        const shared = pairTable[pair]!;
+        run = runTable[(run & 0x1fff) | ((shared >> 13) & 7)]!;
+        const both = (shared + extraTable[at]!) | 0;
+        rarity = (rarity + (both >> 22)) | 0;
+        const gram = gramTable[gramIndex(pair, text[at + 1]!)]!;
+        const sum = both + gram + (run >> 16) + (felt & ((shared << 15) >> 31));
+        parts = (parts + shareTable[curveStart | (sum & 0x1fff)]!) | 0;
       }
-      pair = ((pair << 8) | next) & 0xffff;
-      next = text[at + 1]!;
-      const shared = pairTable[pair]!;
-      run = runTable[(run & 0x1fff) | ((shared >> 13) & 7)]!;
-      const both = (shared + extraTable[at]!) | 0;
-      rarity = (rarity + (both >> 22)) | 0;
-      const gram = gramTable[features.gramIndex(pair, next)]!;
-      const sum = both + gram + (run >> 16) + (felt & ((shared << 15) >> 31));
-      parts = (parts + shareTable[curveStart | (sum & 0x1fff)]!) | 0;
     }
     lastPair = pair;
     lastRun = run;
