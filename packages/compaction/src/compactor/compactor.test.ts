@@ -85,6 +85,15 @@ test.each([
   },
 );
 
+test("after an overflow, the summariser's prompts stay under the real limit too", async () => {
+  const { summarize, prompts } = scripted();
+  const compactor = createCompactor({ count, maxTokens: 100_000, summarize });
+  const { receipt } = await compactor.prepare(history);
+  compactor.reportOverflow({ limit: 3000, requested: receipt.tokensAfter });
+  expect((await compactor.prepare(history)).receipt.summary.status).toBe("written");
+  expect(Math.max(...prompts.map((prompt) => count(prompt)))).toBeLessThan(3000);
+});
+
 test("a state that is newer or damaged is refused by name", () => {
   expect(() => createCompactor({ ...options, state: { version: 2 } })).toThrow(
     "from a newer release",

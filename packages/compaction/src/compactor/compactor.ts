@@ -46,7 +46,10 @@ export function createCompactor<Wire = unknown>(options: CompactorOptions<Wire>)
 
   async function step<M>(history: History, asked: Settings): Promise<CompactResult<M>> {
     const ceiling = state.ceiling?.maxTokens === asked.maxTokens ? state.ceiling.tokens : Infinity;
-    const settings = { ...asked, maxTokens: Math.min(meter.budget(asked.maxTokens), ceiling) };
+    const limit = Math.min(meter.budget(asked.maxTokens), ceiling);
+    // A summariser of no stated window is taken to be the same model, so it shares what was learned.
+    const summarizerWindow = options.summarizerWindow ?? limit;
+    const settings = { ...asked, maxTokens: limit, summarizerWindow };
     const restored = state.plan && applyPlan(state.plan, history, settings);
     const plan = restored && state.plan;
     const before = restored ?? viewOf(history, history.turns.keys(), settings);
