@@ -26,7 +26,11 @@ const paths = Object.entries(sources).map(([name, file]) => [
 // The frameworks' types are not installed here, and CI has checked the source against them.
 const compilerOptions = { paths: Object.fromEntries(paths), noCheck: true };
 fs.mkdirSync(join(root, ".cache"), { recursive: true });
-fs.writeFileSync(tsconfig, JSON.stringify({ extends: "../tsconfig.base.json", compilerOptions }));
+const include = Object.values(sources).map((file) => join(root, file));
+fs.writeFileSync(
+  tsconfig,
+  JSON.stringify({ extends: "../tsconfig.base.json", compilerOptions, include }),
+);
 
 const cli = packageNamed("cli");
 await build(

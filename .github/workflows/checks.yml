@@ -34,7 +34,7 @@ jobs:
       - run: npm start
       - run: .ci/run install
 
-  # The `data` step is left out: its files are other people's, and are not in this repository.
+  # Tests of real transcripts and of llama.cpp are left out, as their files are not in the repository.
   everything-else:
     name: Lint, servers and release
     runs-on: ubuntu-latest
@@ -48,4 +48,5 @@ jobs:
           node-version: 20
           package-manager-cache: false
       - uses: mamba-org/setup-micromamba@v2
-      - run: .ci/run lint types packaging knip api repo workflows servers release
+      - run: .ci/run lint types packaging knip api repo workflows release
+      - run: npm run test:servers -- store-postgres temporal
