@@ -83,7 +83,7 @@ test("the serverless route goes on from stored UIMessages and state", async () =
     expect((await chats.loadMessages("chat-1")).at(-1).parts.at(-1).text).toBe("Done.");
   }
   // The route's limit is far over this window, which it learns once for all four requests.
-  expect(server.overflows.filter((request) => !isSummary(request))).toHaveLength(1);
+  expect(server.overflows).toHaveLength(1);
   expect(server.rejections).toEqual([]);
   expect(await chats.loadMessages("chat-1")).toHaveLength(8);
   expect(messages.rows.get("chat-1")).not.toContain("windrow");
