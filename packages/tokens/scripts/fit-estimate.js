@@ -20,6 +20,7 @@ const RARITY_RATE = 1 / 16;
 const FEATURES = 5;
 /** A weight that stays zero, for the features that ASCII lacks. */
 const NONE = model.scriptIndex(0, 0);
+/** What src/estimate/model.ts does to rarity after each block, with shifts. */
 const RARITY_DECAY = 0.75;
 const RARITY_GAIN = 0.5;
 /** Keeps a character's sum, with rarity and rounding, within MAX_SUM. */
