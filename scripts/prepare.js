@@ -1,10 +1,11 @@
 // npm runs `prepare` when another project installs this repository from git, which needs the
-// bundle. It also runs after an install in the checkout, which does not.
-import { realpathSync } from "node:fs";
-import { sep } from "node:path";
+// bundle. npm and pnpm also run it after an install in the checkout, which does not.
+import { existsSync, realpathSync } from "node:fs";
+import { join, sep } from "node:path";
 import { root } from "./workspace.js";
 
-const { INIT_CWD = root, npm_config_user_agent: agent = "" } = process.env;
-const isOwnInstall = `${realpathSync(INIT_CWD)}${sep}`.startsWith(`${root}${sep}`);
+const startedIn = realpathSync(process.env.INIT_CWD ?? root);
+const isOwnInstall =
+  `${startedIn}${sep}`.startsWith(`${root}${sep}`) || existsSync(join(root, "node_modules/.pnpm"));
 
-if (!isOwnInstall && !agent.startsWith("pnpm")) await import("./bundle.js");
+if (!isOwnInstall) await import("./bundle.js");

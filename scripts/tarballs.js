@@ -55,7 +55,8 @@ function writePage(page, folder, stage, written = new Set()) {
   const text = fs.readFileSync(join(root, page), "utf8").replace(RELATIVE_LINK, (link) => {
     const target = posix.join(posix.dirname(page), link);
     if (repository) return `${repository}/blob/${GITHUB_SHA}/${target}`;
-    if (/^docs\/.*\.md$/.test(target)) writePage(target, folder, stage, written);
+    if (/^docs\/.*\.md$/.test(target) && fs.existsSync(join(root, target)))
+      writePage(target, folder, stage, written);
     return posix.relative(posix.dirname(placeOf(page)), placeOf(target));
   });
   fs.mkdirSync(join(stage, posix.dirname(placeOf(page))), { recursive: true });
