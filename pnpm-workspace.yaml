@@ -3,6 +3,7 @@ packages:
   - apps/*
 
 allowBuilds:
+  "@swc/core": false
   esbuild: false
   protobufjs: false
 
