@@ -267,12 +267,27 @@ importers:
 
   apps/bench:
     dependencies:
+      '@ai-sdk/openai':
+        specifier: ^4.0.133
+        version: 4.0.133(zod@4.6.7)
       '@context-chef/core':
         specifier: ^4.2.1
         version: 4.2.1(@anthropic-ai/sdk@1.25.0(zod@4.6.7))(openai@7.79.0(google-auth-library@10.9.1(supports-color@7.2.0))(undici@6.29.2)(ws@8.23.4)(zod@4.6.7))
       '@langchain/core':
         specifier: ^1.5.1
         version: 1.5.1(@opentelemetry/api@1.10.0)(openai@7.79.0(google-auth-library@10.9.1(supports-color@7.2.0))(undici@6.29.2)(ws@8.23.4)(zod@4.6.7))(ws@8.23.4)
+      '@temporalio/client':
+        specifier: ^1.28.0
+        version: 1.28.0(long@5.3.2)(protobufjs@8.8.1)
+      '@temporalio/worker':
+        specifier: ^1.28.0
+        version: 1.28.0(esbuild@0.27.7)(lightningcss@1.33.0)(long@5.3.2)(postcss@8.5.35)(protobufjs@8.8.1)(uglify-js@3.19.3)
+      '@types/pg':
+        specifier: ^8.23.1
+        version: 8.23.1
+      '@windrow/agent-runtime':
+        specifier: workspace:^
+        version: link:../../packages/agent-runtime
       '@windrow/compaction':
         specifier: workspace:^
         version: link:../../packages/compaction
@@ -282,9 +297,18 @@ importers:
       '@windrow/messages':
         specifier: workspace:^
         version: link:../../packages/messages
+      '@windrow/model-adapters':
+        specifier: workspace:^
+        version: link:../../packages/model-adapters
+      '@windrow/store-postgres':
+        specifier: workspace:^
+        version: link:../../packages/store-postgres
       '@windrow/strict-server':
         specifier: workspace:^
         version: link:../strict-server
+      '@windrow/temporal':
+        specifier: workspace:^
+        version: link:../../packages/temporal
       '@windrow/tokens':
         specifier: workspace:^
         version: link:../../packages/tokens
@@ -306,6 +330,9 @@ importers:
       langchain:
         specifier: ^1.6.7
         version: 1.6.7(@langchain/core@1.5.1(@opentelemetry/api@1.10.0)(openai@7.79.0(google-auth-library@10.9.1(supports-color@7.2.0))(undici@6.29.2)(ws@8.23.4)(zod@4.6.7))(ws@8.23.4))(@opentelemetry/api@1.10.0)(openai@7.79.0(google-auth-library@10.9.1(supports-color@7.2.0))(undici@6.29.2)(ws@8.23.4)(zod@4.6.7))(ws@8.23.4)
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
       tiktoken:
         specifier: 'catalog:'
         version: 1.0.22

@@ -1,0 +1,82 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { fileStore } from "@windrow/agent-runtime/node";
+import { modelFromId } from "@windrow/model-adapters";
+import { createExampleAgent } from "./agent.js";
+import { chat } from "./chat.js";
+import { demonstrate } from "./demo.js";
+import { demoModel } from "./script.js";
+import { explain, say } from "./terminal.js";
+
+const REPOSITORY = fileURLToPath(new URL("../../..", import.meta.url));
+
+const HELP = `Usage: npm start -- [FOLDER] [OPTIONS]
+
+An agent that reads the code in FOLDER, by default this repository.
+With no --model, a scripted model plays a demonstration.
+
+  --model PROVIDER/ID   chat with a real model; its key is read from the environment
+  --base-url URL        where that model is served
+  --context-window N    its window in tokens, if it is not a well-known model
+  --conversation ID     with --model: go on with an earlier conversation
+  --store FOLDER        where conversations are kept (default: .cache/conversations)`;
+
+const text = { type: "string" } as const;
+const OPTIONS = {
+  model: text,
+  "base-url": text,
+  "context-window": text,
+  conversation: text,
+  store: text,
+  help: { type: "boolean", short: "h" },
+} as const;
+
+export async function main(args: string[]): Promise<number> {
+  try {
+    return (await start(args)) ? 0 : 1;
+  } catch (error) {
+    explain(error);
+    return 1;
+  }
+}
+
+async function start(args: string[]): Promise<boolean> {
+  const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  if (values.help) {
+    say(HELP);
+    return true;
+  }
+  if (positionals.length > 1) throw new Error(`Give one folder.\n\n${HELP}`);
+  const folder = resolve(positionals[0] ?? REPOSITORY);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Error(`${folder} is not a folder.`);
+  }
+  const { model: modelId, "base-url": baseUrl, "context-window": window, conversation } = values;
+  if (!modelId && (baseUrl ?? window ?? conversation)) {
+    throw new Error("--base-url, --context-window and --conversation need --model.");
+  }
+  if (window && !/^[1-9]\d*$/.test(window)) {
+    throw new Error(`--context-window must be a whole number, such as 32000, not ${window}.`);
+  }
+
+  const contextWindow = window ? Number(window) : undefined;
+  const store = fileStore(values.store ?? join(REPOSITORY, ".cache", "conversations"));
+  const script = demoModel();
+  const agent = await createExampleAgent({
+    folder,
+    store,
+    ...(modelId
+      ? { model: modelFromId(modelId, { env: process.env, baseUrl, contextWindow }) }
+      : { model: script, summarizer: false }),
+  });
+
+  const id = conversation ?? crypto.randomUUID().slice(0, 8);
+  const isWell = await (modelId ? chat(agent, id) : demonstrate(agent, script, id, folder));
+  say(
+    `\nConversation ${id} is in ${store.pathOf({ tenantId: "local", conversationId: id })}`,
+    "dim",
+  );
+  return isWell;
+}

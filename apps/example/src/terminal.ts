@@ -1,0 +1,55 @@
+import { stripVTControlCharacters, styleText } from "node:util";
+import type { RunEvent } from "@windrow/agent-runtime";
+import type { Receipt } from "@windrow/compaction";
+
+const BAR_WIDTH = 30;
+const LINE_WIDTH = 100;
+
+type Style = Parameters<typeof styleText>[0];
+let isMidLine = false;
+
+/** Files and models write what is shown here, and must not be able to steer the terminal. */
+function write(text: string, style?: Style): void {
+  const plain = stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
+  process.stdout.write(style ? styleText(style, plain) : plain);
+  if (plain) isMidLine = !plain.endsWith("\n");
+}
+
+export function say(text: string, style?: Style): void {
+  write(`${isMidLine ? "\n" : ""}${text}\n`, style);
+}
+
+function brief(text: string): string {
+  const line = text.replace(/\s+/g, " ");
+  return line.length > LINE_WIDTH ? `${line.slice(0, LINE_WIDTH - 1).toWellFormed()}…` : line;
+}
+
+export function showUser(input: string): void {
+  say(`\n> ${brief(input)}`, "bold");
+}
+
+export function showReceipt({ tokensBefore, tokensAfter, stages, summary }: Receipt): void {
+  const { clip, mask, fold } = stages;
+  const work = `${clip.items} clipped, ${mask.items} masked, ${fold.items} folded`;
+  say(`  compaction: ${tokensBefore} → ${tokensAfter} tokens (${work})`, "green");
+  if (summary.cause) say(`  no summary: ${brief(summary.cause)}`, "yellow");
+}
+
+export function show(event: RunEvent): void {
+  if (event.type === "text") write(event.text);
+  if (event.type === "tool-call") say(`  ${brief(`${event.name} ${event.input}`)}`, "cyan");
+  if (event.type === "tool-result" && event.isError) say(`  ${brief(event.output)}`, "red");
+  if (event.type === "overflow") say(`  overflow: ${event.message}`, "yellow");
+  if (event.type === "compaction") showReceipt(event.receipt);
+  if (event.type === "end" && event.reason !== "stop") say(`  ended: ${event.reason}`, "yellow");
+  if (event.type === "usage" && event.source === "model") {
+    const { usage, window } = event;
+    const filled = Math.min(BAR_WIDTH, Math.ceil((usage.inputTokens / window) * BAR_WIDTH));
+    say(`  ${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${usage.inputTokens} / ${window}`, "dim");
+  }
+}
+
+export function explain(error: unknown): void {
+  say("");
+  console.error(stripVTControlCharacters(error instanceof Error ? error.message : String(error)));
+}
