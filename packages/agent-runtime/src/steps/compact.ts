@@ -1,4 +1,11 @@
-import { compact, RECALL_TOOL, type CompactOptions, type Receipt } from "@windrow/compaction";
+import {
+  BUDGET_RATIO,
+  compact,
+  MIN_BUDGET,
+  RECALL_TOOL,
+  type CompactOptions,
+  type Receipt,
+} from "@windrow/compaction";
 import { isBoundToPrefix, type Message } from "@windrow/messages";
 import { toSummarizer, type Model } from "@windrow/model-adapters";
 import type { Skill, State } from "../log/events.js";
@@ -11,12 +18,17 @@ export const SKILL_SHARE = 0.5;
 
 export async function compactView(context: Context, step: string): Promise<void> {
   const { settings, log, signal, emit } = context;
-  const { state, seen } = nextRequest(context);
-  const { system, tools } = preambleOf(context);
+  const { state, seen, counted } = nextRequest(context);
+  const { system, tools, tokens: fixed } = preambleOf(context);
   const { compaction, count, model } = settings;
   const window = windowOf(settings, state);
   const kept = skillsToKeep(context, state);
   const instructions = [compaction?.summaryInstructions, state.compactionAsked?.instructions];
+  // One that is asked for early aims at a share of what is there, or it would have nothing to do.
+  const fullness = Math.min(
+    1,
+    Math.max(counted - fixed, MIN_BUDGET) / Math.max(1, roomOf(context)),
+  );
 
   const result = await compact<Message>(state.view, {
     ...compaction,
@@ -24,6 +36,7 @@ export async function compactView(context: Context, step: string): Promise<void>
     summaryInstructions: instructions.filter(Boolean).join("\n") || undefined,
     pin: (message) => kept.has(message) || !!compaction?.pin?.(message),
     maxTokens: window.budget,
+    budgetRatio: (compaction?.budgetRatio ?? BUDGET_RATIO) * fullness,
     force: true,
     trustRecap: state.hasRecap,
     recallTool: RECALL_TOOL.name,
