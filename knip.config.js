@@ -7,7 +7,12 @@ async function entriesOf({ folder, path }) {
   return Object.values((await import(`./${folder}/tsup.config.js`)).default.entry);
 }
 
-const OTHER_ENTRIES = ["scripts/*.{js,d.ts}", "examples/**/*.ts", "src/**/*.test{,-d}.ts"];
+const OTHER_ENTRIES = [
+  "scripts/*.{js,d.ts}",
+  "examples/**/*.ts",
+  "src/**/*.test{,-d}.ts",
+  "src/test-support/*.js",
+];
 
 const workspaces = {
   ".": {

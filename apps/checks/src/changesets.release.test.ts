@@ -1,7 +1,7 @@
 // One story, in order: the pending release, then a patch to tokens, then a breaking change to it.
 import fs from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { examplesIn } from "../../../scripts/readme-examples.js";
 import { publishedPackages, readManifest } from "../../../scripts/workspace.js";
 import { expectExampleToRun, expectWorkingCommand } from "./assertions.js";
@@ -14,6 +14,8 @@ import {
   scratchFolder,
   writeFiles,
 } from "./support.js";
+
+vi.setConfig({ testTimeout: 600_000, hookTimeout: 600_000 });
 
 const TOKENS = "@windrow/tokens";
 const scratch = scratchFolder();
@@ -31,7 +33,7 @@ beforeAll(async () => {
   fs.appendFileSync(join(clone, ".npmrc"), registry.npmrc);
   // Nothing may be published unless npm is sure to send it to loopback.
   expect(await run(clone, ["npm", "config", "get", "@windrow:registry"])).toContain(registry.url);
-}, 600_000);
+});
 afterAll(() => registry?.stop());
 
 /** Does what the release workflow does. Returns the names of the packages that moved. */
@@ -74,7 +76,7 @@ test("the pending changesets release every package, with what provenance needs",
     expect(repository).toEqual({ type: "git", url, directory: folder });
     expect(JSON.stringify(dependencies ?? {})).not.toMatch(/workspace:|catalog:/);
   }
-}, 600_000);
+});
 
 test("a patch to tokens moves nothing else", async () => {
   expect(await release(changeTo("patch"))).toEqual([TOKENS]);
@@ -115,4 +117,4 @@ test("the published set installs together, each package once, and runs", async (
   expect(fs.readFileSync(readme, "utf8")).toContain(
     "(https://git.example/team/windrow/blob/HEAD/docs/compaction.md)",
   );
-}, 600_000);
+});

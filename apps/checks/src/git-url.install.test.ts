@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
 import { examplesIn } from "../../../scripts/readme-examples.js";
 import { publishedPackages, readManifest, root } from "../../../scripts/workspace.js";
 import {
@@ -13,6 +13,8 @@ import {
 import { bundleForBrowser } from "./browser.js";
 import { installedSize } from "./sizes.js";
 import { cloneCheckout, emptyProject, entriesOf, run, scratchFolder } from "./support.js";
+
+vi.setConfig({ testTimeout: 600_000, hookTimeout: 600_000 });
 
 const scratch = scratchFolder();
 const project = emptyProject(join(scratch, "project"));
@@ -30,7 +32,7 @@ beforeAll(async () => {
   const repository = await cloneCheckout(join(scratch, "repository"));
   await run(project, ["npm", "install", `git+${pathToFileURL(repository)}`]);
   console.table({ windrow: installedSize(project, "windrow") });
-}, 600_000);
+});
 
 test("the command compacts a transcript", () => expectWorkingCommand(project));
 

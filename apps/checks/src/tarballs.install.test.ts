@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { examplesIn } from "../../../scripts/readme-examples.js";
 import { publishedPackages, withSiblings } from "../../../scripts/workspace.js";
 import {
@@ -16,6 +16,8 @@ import { tarballOf } from "./tarball-of.js";
 
 // These talk to a server through its Node driver.
 const NODE_ONLY = ["@windrow/store-postgres", "@windrow/temporal"];
+
+vi.setConfig({ testTimeout: 600_000, hookTimeout: 600_000 });
 
 const scratch = scratchFolder();
 const sizes = {};
