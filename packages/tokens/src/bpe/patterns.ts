@@ -24,6 +24,12 @@ function confirming(held: number, { to, hold, confirm = 0 }: Move): Move {
   return { to, confirm: held + confirm, ...(hold !== undefined && { hold: held + hold }) };
 }
 
+/** Makes each state of a family only once, so that the machine is finite. */
+function oneEach<Key extends unknown[]>(make: (...key: Key) => State): (...key: Key) => State {
+  const made: Record<string, State> = {};
+  return (...key) => (made[key.join()] ??= make(...key));
+}
+
 interface Dialect {
   /** The state after the first letter of a word, if `next` can be one. */
   word: (next: CharacterClass) => State | undefined;
@@ -42,7 +48,7 @@ function commonStates({
   const start: State = (next) => {
     if (next === "number") return { to: oneDigit };
     if (next === "newline") return { to: newline };
-    if (isSpace(next)) return { to: indents[0]![next === "blank" ? 0 : 1]! };
+    if (isSpace(next)) return { to: spaces(false, false, next) };
     return { to: word(next) ?? (next === "apostrophe" ? apostrophe : undefined) ?? prefix };
   };
   const cut: State = (next) => ({ ...start(next), hold: 0, confirm: 1 });
@@ -62,23 +68,18 @@ function commonStates({
 
   // \s*[\r\n]+|\s+(?!\S)|\s+ holds up to two cuts: after the last newline, and before the last space.
   const newline: State = (next) => {
-    if (isSpace(next)) return { to: indents[2]![next === "blank" ? 0 : 1]!, hold: 0 };
+    if (isSpace(next)) return { to: spaces(true, false, next), hold: 0 };
     return next === "newline" ? { to: newline } : cut(next);
   };
-  /** By whether a newline came first (2) and more than one space followed (1), and then by the last. */
-  const indents: State[][] = [0, 1, 2, 3].map((shape) =>
-    (["blank", "space"] as const).map((last): State => {
-      const [afterNewline, several] = [shape >> 1, shape & 1];
-      return (next) => {
-        if (next === "newline") return { to: newline };
-        if (next === "end") return confirming(afterNewline, cut(next));
-        if (isSpace(next)) {
-          return { to: indents[shape | 1]![next === "blank" ? 0 : 1]!, hold: afterNewline };
-        }
-        const joins = last === "blank" && isSymbol(next);
-        return confirming(afterNewline + several, wordOr(next, joins ? symbols : cut));
-      };
-    }),
+  const spaces: (afterNewline: boolean, several: boolean, last: CharacterClass) => State = oneEach(
+    (afterNewline, several, last) => (next) => {
+      const held = Number(afterNewline);
+      if (next === "newline") return { to: newline };
+      if (next === "end") return confirming(held, cut(next));
+      if (isSpace(next)) return { to: spaces(afterNewline, true, next), hold: held };
+      const joins = last === "blank" && isSymbol(next);
+      return confirming(held + Number(several), wordOr(next, joins ? symbols : cut));
+    },
   );
 
   return { start, cut, prefix };
@@ -86,17 +87,15 @@ function commonStates({
 
 /** The state after an apostrophe: (?i:'s|'t|'re|'ve|'m|'ll|'d), or else on from `prefix`. */
 function contraction(held: number, prefix: State, cut: State): State {
-  const secondLetter = (first: CharacterClass, wanted: string): State => {
+  const secondLetter = oneEach((first: CharacterClass, wanted: string) => {
     const word = prefix(first).to;
     return (next) => (next.toLowerCase() === wanted ? { to: cut } : confirming(held, word(next)));
-  };
-  const waiting = new Map<CharacterClass, State>();
+  });
   return (next) => {
     const letter = next.toLowerCase();
     if (letter === "stmd") return { to: cut };
     if (letter !== "rv" && letter !== "l") return confirming(held, prefix(next));
-    if (!waiting.has(next)) waiting.set(next, secondLetter(next, letter === "l" ? "l" : "e"));
-    return { to: waiting.get(next)! };
+    return { to: secondLetter(next, letter === "l" ? "l" : "e") };
   };
 }
 
