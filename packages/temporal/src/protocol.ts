@@ -31,16 +31,16 @@ export type Cause = Pick<Failure, "code" | "kind" | "retryable">;
 
 export interface Activities {
   /** The ids of the steps that are due. */
-  windrowNext(ref: ConversationRef): Promise<string[]>;
+  windrowNext: (ref: ConversationRef) => Promise<string[]>;
   /**
    * Performs a step and gives the next ones. From `lastAttempt` on, it also ends the turn if it
    * fails. Steps that run side by side have none, since that would cost the others their results.
    */
-  windrowPerform(ref: ConversationRef, stepId: string, lastAttempt?: number): Promise<string[]>;
+  windrowPerform: (ref: ConversationRef, stepId: string, lastAttempt?: number) => Promise<string[]>;
   /** Ends the turn as `failed`, if the step is still due. */
-  windrowFail(ref: ConversationRef, stepId: string, cause: Cause): Promise<void>;
+  windrowFail: (ref: ConversationRef, stepId: string, cause: Cause) => Promise<void>;
   /** Ends the turn as `aborted`. */
-  windrowAbort(ref: ConversationRef): Promise<void>;
+  windrowAbort: (ref: ConversationRef) => Promise<void>;
 }
 
 export function failureOf(stepId: string, cause: Cause): Failure {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { createAgent, tool } from "@windrow/agent-runtime";
 import { scriptedModel } from "@windrow/model-adapters/testing";
 import { conversationClient } from "@windrow/temporal";
@@ -26,7 +27,7 @@ export function gate(options) {
 export async function openScene({ script, model: settings, policy, worker, ...options }) {
   const model = scriptedModel(script, settings);
   const agent = createAgent({ model, summarizer: false, ...options });
-  const [client, taskQueue] = [await connectClient(), `test-${crypto.randomUUID()}`];
+  const [client, taskQueue] = [await connectClient(), `test-${randomUUID()}`];
   const conversations = conversationClient({
     agent,
     client,
