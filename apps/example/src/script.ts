@@ -21,7 +21,7 @@ const textOf = (part: Part): string =>
   "text" in part ? part.text : "output" in part ? part.output : "";
 const call = (name: string, input: object): ScriptedReply => ({ calls: [{ name, input }] });
 
-export function reply({ messages }: ModelRequest): ScriptedReply {
+function reply({ messages }: ModelRequest): ScriptedReply {
   const fromUser = messages
     .filter(({ role }) => role === "user")
     .flatMap(({ parts }) => parts.map(textOf));

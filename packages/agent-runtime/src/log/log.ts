@@ -25,7 +25,7 @@ export async function openLog(store: Store, ref: ConversationRef): Promise<Log> 
 
   const log = {
     ref,
-    state: EMPTY,
+    state: { ...EMPTY },
     length: from,
     isJustCompacted: false,
     append(decide: (state: State) => EventBody | undefined): Promise<boolean> {

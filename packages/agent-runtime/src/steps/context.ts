@@ -44,9 +44,17 @@ export interface Window {
   meter: Meter;
 }
 
+/** The state with the messages before `seen` in its view, and the size of the whole request. */
+interface Request {
+  state: State;
+  seen: number;
+  counted: number;
+}
+
 // So that a step counts only what is new.
 const preambles = new WeakMap<Log, Preamble>();
 const sizes = new WeakMap<Message, number>();
+const requests = new WeakMap<State, Request>();
 const windows = new WeakMap<Calibration, Window>();
 
 export function preambleOf({ settings, log }: Pick<Context, "settings" | "log">): Preamble {
@@ -78,18 +86,16 @@ export function sizeOf(message: Message, { count, model: { family } }: Settings)
   return size;
 }
 
-/** The next request: the state with the waiting messages in its view, and the size of it all. */
-export function nextRequest(context: Pick<Context, "settings" | "log">): {
-  state: State;
-  seen: number;
-  counted: number;
-} {
+export function nextRequest(context: Pick<Context, "settings" | "log">): Request {
   const { log, settings } = context;
+  const known = requests.get(log.state);
+  if (known) return known;
   // A fork is answered by a step of its own, and what came after it waits for that.
   const seen = log.state.inbox.find(({ fork }) => fork)?.position ?? log.length;
   const state = admit(log.state, seen);
   let counted = preambleOf(context).tokens;
   for (const message of state.view) counted += sizeOf(message, settings);
+  requests.set(log.state, { state, seen, counted });
   return { state, seen, counted };
 }
 

@@ -23,7 +23,7 @@ export const ofType = (events, type) => events.filter((event) => event.type === 
 export const call = (name, input = {}) => ({ calls: [{ name, input }] });
 export const anyInput = z.looseObject({});
 
-export const partsIn = ({ messages }) => messages.flatMap(({ parts }) => parts);
+const partsIn = ({ messages }) => messages.flatMap(({ parts }) => parts);
 export const resultsIn = (request) => ofType(partsIn(request), "tool-result");
 export const textsIn = (request) => partsIn(request).map((part) => part.text ?? part.output ?? "");
 
