@@ -246,9 +246,6 @@ importers:
       prettier:
         specifier: 3.10.3
         version: 3.10.3
-      tinyglobby:
-        specifier: ^0.2.17
-        version: 0.2.17
       tsup:
         specifier: 8.5.1
         version: 8.5.1(@microsoft/api-extractor@7.61.0(@types/node@20.19.43))(@swc/core@1.16.32)(jiti@2.7.0)(postcss@8.5.35)(supports-color@7.2.0)(typescript@6.0.3)(yaml@2.9.1)
@@ -433,6 +430,34 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  apps/example-temporal:
+    dependencies:
+      '@temporalio/client':
+        specifier: ^1.28.0
+        version: 1.28.0(long@5.3.2)(protobufjs@8.8.1)
+      '@temporalio/worker':
+        specifier: ^1.28.0
+        version: 1.28.0(esbuild@0.27.7)(lightningcss@1.33.0)(long@5.3.2)(postcss@8.5.35)(protobufjs@8.8.1)(uglify-js@3.19.3)
+      '@windrow/agent-runtime':
+        specifier: workspace:^
+        version: link:../../packages/agent-runtime
+      '@windrow/example':
+        specifier: workspace:^
+        version: link:../example
+      '@windrow/store-postgres':
+        specifier: workspace:^
+        version: link:../../packages/store-postgres
+      '@windrow/temporal':
+        specifier: workspace:^
+        version: link:../../packages/temporal
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
+    devDependencies:
+      '@types/pg':
+        specifier: ^8.23.1
+        version: 8.23.1
 
   apps/strict-server:
     dependencies:

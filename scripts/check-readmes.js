@@ -1,12 +1,13 @@
 // Usage: check-readmes.js [FOLDER…]. Runs each TypeScript example in the READMEs, once built.
 import { spawnSync } from "node:child_process";
-import { globSync } from "tinyglobby";
 import ts from "typescript";
 import { examplesIn } from "./readme-examples.js";
-import { root } from "./workspace.js";
+import { packageNamed, publishedPackages, root } from "./workspace.js";
 
-const named = process.argv.slice(2);
-const all = [".", ...globSync("packages/*", { cwd: root, onlyDirectories: true })];
+const named = process.argv
+  .slice(2)
+  .map((name) => (name === "." ? name : packageNamed(name).folder));
+const all = [".", ...publishedPackages().map(({ folder }) => folder)];
 let passed = 0;
 let failed = 0;
 
