@@ -139,6 +139,28 @@ it("follows links once, and loses no file to a bad one", async () => {
   ]);
 });
 
+it("lets no lower tier through where a file fails to load", async () => {
+  write({
+    "home/.claude/agents/audit.md": "---\ndescription: Has every tool\n---\nx",
+    "home/.claude/commands/linked.md": "x",
+    "home/.claude/commands/wide.md": "x",
+    "home/.claude/commands/mine.md": "---\nnever: closes",
+    "home/.claude/rules/style.md": "x",
+    "app/.claude/agents/other-name.md": "---\nname: audit\ntools: Read\n",
+    "app/.claude/commands/linked.md": { link: "nowhere" },
+    "app/.claude/commands/wide.md": Buffer.from("\uFEFFtext", "utf16le"),
+    "app/.claude/commands/mine.md": "x",
+    "app/.claude/rules/style.md": "---\nnever: closes",
+  });
+  const { definitions, diagnostics } = await load();
+  const shown = new DefinitionResolver(definitions).resolve({ tenantId: "local" });
+  expect(shown.map(({ bodyRef }) => bodyRef)).toEqual([
+    at("app/.claude/commands/mine.md"),
+    at("home/.claude/rules/style.md"),
+  ]);
+  expect(diagnostics).toHaveLength(5);
+});
+
 it("keeps a bodyRef and a resource inside their folder", async () => {
   write({
     "private.md": "x",

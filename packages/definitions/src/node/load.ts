@@ -13,15 +13,16 @@ import { findFiles, type Found } from "./walk.js";
 const HEAD_BYTES = 8192;
 const PRECEDENCE = ["skill", "command", "agent", "rule"];
 
+type Header = Pick<ParsedDefinition, "frontmatter" | "kind" | "dialect">;
+
 /** Its `bodyRef` is the file's absolute path. */
-export type LoadedDefinition = Definition &
-  Pick<ParsedDefinition, "frontmatter" | "kind" | "dialect">;
+export type LoadedDefinition = Definition & Header;
 
 export interface LoadedDefinitions {
   /** Every file found, shadowed ones too: give them to a `DefinitionResolver`. */
   definitions: LoadedDefinition[];
   diagnostics: Diagnostic[];
-  /** Reads a body now. It opens only the files in `definitions`. */
+  /** Reads a body now. It opens only files that were found. */
   loadBody: (bodyRef: string) => Promise<string>;
   /** Reads a text file in a skill's own folder. */
   readResource: (bodyRef: string, path: string) => Promise<string>;
@@ -32,32 +33,42 @@ export async function loadDefinitions(options: LoadOptions = {}): Promise<Loaded
   const { tenantId = "local", project } = options;
   if (project) await onDisk(project, realpath(project));
   const diagnostics: Diagnostic[] = [];
-  const definitions: LoadedDefinition[] = [];
+  const all: LoadedDefinition[] = [];
+  const broken = new Set<LoadedDefinition>();
   const realPaths = new Map<string, string>();
 
   for (const file of await findFiles(placesFor(options), diagnostics)) {
-    try {
-      const { diagnostics: faults, frontmatter, kind, dialect } = await readHeader(file.path);
-      for (const fault of faults) diagnostics.push(fault);
-      const isOff = asBoolean(frontmatter.disable) || asBoolean(frontmatter.enabled) === false;
+    let parsed: ParsedDefinition | undefined;
+    if (file.real) {
       realPaths.set(file.path, file.real);
-      definitions.push({
-        slug: slugOf(file, { frontmatter, kind, dialect }),
-        tenantId,
-        sourceTier: file.place.tier,
-        // A copy, because a slice of the file's text would keep all of that text in memory.
-        frontmatter: structuredClone(frontmatter),
-        bodyRef: file.path,
-        kind,
-        dialect,
-        ...(isOff && { enabled: false }),
-      });
-    } catch (error) {
-      diagnostics.push(toDiagnostic(error, file.path));
+      try {
+        parsed = await readHeader(file.path);
+        for (const fault of parsed.diagnostics) diagnostics.push(fault);
+      } catch (error) {
+        diagnostics.push(toDiagnostic(error, file.path));
+      }
     }
+    const { frontmatter, kind, dialect } = parsed ?? (await standIn(file));
+    const isOff = asBoolean(frontmatter.disable) || asBoolean(frontmatter.enabled) === false;
+    const definition = {
+      slug: slugOf(file, { frontmatter, kind, dialect }),
+      tenantId,
+      sourceTier: file.place.tier,
+      // A copy, because a slice of the file's text would keep all of that text in memory.
+      frontmatter: structuredClone(frontmatter),
+      bodyRef: file.path,
+      kind,
+      dialect,
+      ...((isOff || !parsed) && { enabled: false }),
+    };
+    all.push(definition);
+    if (!parsed) broken.add(definition);
   }
-  definitions.sort((a, b) => PRECEDENCE.indexOf(a.kind) - PRECEDENCE.indexOf(b.kind));
-  separateSlugs(definitions);
+  all.sort((a, b) => PRECEDENCE.indexOf(a.kind) - PRECEDENCE.indexOf(b.kind));
+  separateSlugs(all);
+  // A file may replace another to restrict it, so breaking it must not bring the other back.
+  const working = new Set(all.filter((one) => !broken.has(one)).map(({ slug }) => slug));
+  const definitions = all.filter(({ slug }) => working.has(slug));
 
   async function confirm(bodyRef: string): Promise<void> {
     const real = realPaths.get(bodyRef);
@@ -86,10 +97,16 @@ async function readHeader(path: string): Promise<ParsedDefinition> {
   return parseDefinition(path, isWhole || closesInHead ? text : (await readText(path)).text);
 }
 
-function slugOf(
-  { path, place }: Found,
-  { frontmatter, kind, dialect }: Pick<ParsedDefinition, "frontmatter" | "kind" | "dialect">,
-): string {
+/** What can still be told of a file that does not load: enough to know its slug. */
+async function standIn({ path, real }: Found): Promise<Header> {
+  const { kind = "command", dialect, name } = locate(path);
+  const head = real ? await readText(path, HEAD_BYTES).catch(() => undefined) : undefined;
+  const stated = /^name: *["']?([^\r\n"']+)/im.exec(head?.text ?? "")?.[1]?.trim();
+  const { frontmatter } = parseDefinition("", "");
+  return { frontmatter: { ...frontmatter, name: stated ?? name }, kind, dialect };
+}
+
+function slugOf({ path, place }: Found, { frontmatter, kind, dialect }: Header): string {
   const { name } = locate(path);
   const { namespace } = locate(relative(dirname(place.path), path));
   const goesByFile = kind === "rule" || (kind === "command" && dialect !== "copilot");

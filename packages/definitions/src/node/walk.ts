@@ -13,8 +13,8 @@ const SKIPPED = /^(node_modules|\.git|\._.*|(readme|changelog|license|contributi
 
 export interface Found {
   path: string;
-  /** With links resolved. */
-  real: string;
+  /** With links resolved. Undefined for a link that may not or cannot be followed. */
+  real?: string;
   place: Place;
 }
 
@@ -43,6 +43,7 @@ export async function findFiles(places: Place[], diagnostics: Diagnostic[]): Pro
       }
     } catch (error) {
       diagnostics.push(toDiagnostic(error, path));
+      if (isWanted(path, place)) found.push({ path, place });
     }
   }
 
