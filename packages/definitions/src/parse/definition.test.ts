@@ -102,6 +102,20 @@ describe("values", () => {
   });
 });
 
+it.each([
+  ["", "Context"],
+  ['"', "context"],
+])("keeps the examples that follow a description (quote: %j)", (quote, key) => {
+  const text =
+    "Tidies.\n\nExamples:\n\n<example>\nContext: a mess\n</example>\nNote: ask first\nuser: go";
+  const { frontmatter, diagnostics } = parse(
+    `description: ${quote}${text}${quote}\n${key}: fork\ncolor: red`,
+  );
+  expect(frontmatter.description.split(/\s+/)).toEqual(text.split(/\s+/));
+  expect(frontmatter).toMatchObject({ executionMode: "fork", color: "red" });
+  expect(diagnostics.map(({ severity }) => severity)).toEqual(["warning"]);
+});
+
 describe("tool lists", () => {
   const rules = ["Bash(git add:*, git commit:*)", "Read"];
   it.each([
@@ -148,6 +162,40 @@ describe("tool lists", () => {
       allowedTools: ["read"],
       disallowedTools: [],
     });
+  });
+
+  it("reads opencode's ordered list of permissions", () => {
+    const list = (...rules) =>
+      parse(
+        `permissions:\n${dump(rules.map(([action, resource, effect]) => ({ action, resource, effect })))}`,
+      );
+    expect(
+      list(["edit", "*", "deny"], ["shell", "git push *", "deny"], ["read", "*", "ask"]),
+    ).toMatchObject({
+      frontmatter: { allowedTools: [], disallowedTools: ["edit", "shell(git push *)"] },
+      diagnostics: [],
+    });
+    expect(
+      list(
+        ["shell", "*", "allow"],
+        ["*", "*", "deny"],
+        ["read", "**", "allow"],
+        ["edit", "docs/*", "allow"],
+      ).frontmatter,
+    ).toMatchObject({ allowedTools: ["read", "edit"], disallowedTools: ["edit(!docs/*)"] });
+    expect(
+      list(["shell", "ls", "allow"], ["shell", "*", "deny"]).frontmatter.disallowedTools,
+    ).toEqual(["shell"]);
+  });
+
+  it("denies what a tool's patterns leave out, where all tools are denied", () => {
+    const { frontmatter } = parse("permission: {'*': deny, bash: {tsc: allow}}");
+    expect(frontmatter.disallowedTools).toEqual(["bash(!tsc)"]);
+  });
+
+  it("reads all tools, said in words", () => {
+    expect(parse("tools: All tools").frontmatter.allowedTools).toEqual(["*"]);
+    expect(faults("tools: All tools")).toEqual(["warning tools_in_words 2"]);
   });
 
   it.each([

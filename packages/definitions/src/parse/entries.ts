@@ -75,8 +75,8 @@ function dedent(lines: string[]): string[] {
 function knownKey(text: string): RegExpExecArray | undefined {
   const match = SLOPPY_KEY.exec(text) ?? COLONLESS_KEY.exec(text);
   // "Context: …" opens the examples that agents' descriptions are full of.
-  if (!match || !fieldOf(match[2] ?? "") || match[2] === "Context") return undefined;
-  return match;
+  const isExample = match?.[2] === "Context" && !/:\W*fork\W*$/i.test(text);
+  return match && fieldOf(match[2] ?? "") && !isExample ? match : undefined;
 }
 
 function sourceAt(match: RegExpExecArray, line: number): Source {
@@ -90,7 +90,9 @@ function cut(lines: string[], firstLine: number, report?: Report): Source[] {
   let inExample = false;
   for (const [index, text] of lines.entries()) {
     const indented = /^\s/.test(text);
-    const key = indented ? undefined : ((inExample ? null : KEY.exec(text)) ?? knownKey(text));
+    const isText: boolean =
+      inExample || Boolean(report && current && continuesProse(current, text));
+    const key = indented ? undefined : ((isText ? null : KEY.exec(text)) ?? knownKey(text));
     if (key) {
       current = sourceAt(key, firstLine + index);
       sources.push(current);
@@ -107,6 +109,12 @@ function cut(lines: string[], firstLine: number, report?: Report): Source[] {
     }
   }
   return sources;
+}
+
+/** Among lower-case keys, "Examples:" or a line of dialogue goes on with a broken description. */
+function continuesProse({ key }: Source, text: string): boolean {
+  const isSentence = /^(\p{Lu}|user:|assistant:)/u.test(text);
+  return isSentence && /^[a-z]/.test(key) && isProse(fieldOf(key));
 }
 
 /** Whether an unindented line belongs to this value: prose and lists are often wrapped that way. */

@@ -1,5 +1,6 @@
 import type { Frontmatter, Report } from "../types.js";
 import type { Entry } from "./entries.js";
+import { readPermissions } from "./permissions.js";
 import { asBoolean, asList, isBalanced } from "./values.js";
 import { isMap } from "./yaml.js";
 
@@ -35,6 +36,9 @@ export function readToolLists(
       // A map of nothing but `false` switches those tools off and says nothing of the others.
       if (on.length === 0 && off.length > 0 && !off.includes("*")) continue;
       rules = on;
+    } else if (typeof value === "string" && /^all( tools)?$/i.test(value)) {
+      report("warning", "tools_in_words", line, `"${value}" names no tool; read as "*"`);
+      rules = ["*"];
     } else {
       const items = readRules(entry);
       rules = items?.filter(isRule) ?? [];
@@ -46,14 +50,12 @@ export function readToolLists(
     }
     narrow(rules, line);
   }
-  for (const { value, line } of keys.permission) {
-    const onlyThese = exceptionsIn(value);
-    if (onlyThese) narrow(onlyThese, line);
-  }
+  const permissions = keys.permission.map((entry) => ({ entry, ...readPermissions(entry) }));
+  for (const { entry, only } of permissions) if (only) narrow(only, entry.line);
 
   const denials = [
     ...keys.deny.map((entry) => ({ entry, rules: readRules(entry) })),
-    ...keys.permission.map((entry) => ({ entry, rules: readPermission(entry) })),
+    ...permissions.map(({ entry, denied }) => ({ entry, rules: denied })),
   ];
   for (const { entry, rules } of denials) {
     for (const rule of rules ?? []) if (isRule(rule)) denied.push(rule);
@@ -93,32 +95,4 @@ function readSwitches(
     (state ? on : off).push(name);
   }
   return { on, off };
-}
-
-const permits = (action: unknown): boolean =>
-  action === true || (typeof action === "string" && /^(allow|ask|read|write)$/i.test(action));
-
-/** The denials in opencode's `permission`: an action, or one per tool, or one per pattern. */
-function readPermission({ value, recovered }: Entry): string[] | undefined {
-  if (recovered) return undefined;
-  // Other products keep lists and free text under the same key.
-  if (value === "deny") return ["*"];
-  if (!isMap(value)) return /deny/i.test(JSON.stringify(value)) ? undefined : [];
-  return Object.entries(value).flatMap(([tool, action]) => {
-    if (Array.isArray(action)) return tool === "deny" ? action.map(String) : [];
-    if (tool === "*" && exceptionsIn(value)) return [];
-    const patterns = isMap(action) ? action : { "*": action };
-    const exceptions = exceptionsIn(patterns)?.map((pattern) => `!${pattern}`);
-    return Object.keys(patterns)
-      .filter((pattern) => !permits(patterns[pattern]))
-      .map((pattern) => (pattern === "*" ? exceptions?.join(", ") : pattern))
-      .map((pattern) => (pattern ? `${tool}(${pattern})` : tool));
-  });
-}
-
-/** In a map that denies `*`, the keys that it lets through all the same, if any. */
-function exceptionsIn(map: unknown): string[] | undefined {
-  if (!isMap(map) || !("*" in map) || permits(map["*"]) || isMap(map["*"])) return undefined;
-  const keys = Object.keys(map).filter((key) => permits(map[key]) || isMap(map[key]));
-  return keys.length > 0 ? keys : undefined;
 }
