@@ -22,12 +22,30 @@ export function matchesCommand(pattern: string, command: string): boolean {
   return forms.some((form) => matchesWildcard(form, command));
 }
 
-const PIECE =
-  /(?<harmless>\d?>&\d(?![^\s;&|])|\d?>[ ]?\/dev\/null(?![^\s;&|]))|(?<separator>[;&|\n])|(?<space>[ \t]+)|'[^']*'|"(?:\\.|\$(?![({[])|[^"\\$`])*"|\\[^\n]|\$\{\w+\}|(?<opaque>[`()<>"'\\\r]|\$['"{[]|(?<![^\s;&|])#)|[^]/gs;
+const QUOTED = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs;
+
+/** `"./run.sh"` is `./run.sh`. Quotes that change a word's meaning stay. */
+export function withoutIdleQuotes(command: string): string {
+  return command.replace(QUOTED, (piece) => /^["']([\w@%+:./-]+)["']$/.exec(piece)?.[1] ?? piece);
+}
+
+const PIECE = new RegExp(
+  [
+    /(?<ignored>\d?>&\d(?![^\s;&|])|\d?> ?\/dev\/null(?![^\s;&|])|\\\n)/,
+    // Only a comment that would also be harmless in a shell that has none.
+    /(?<comment>(?<![^\s;&|]|\\\n)#[^\n\r;&|$`()<>"'\\]*(?![^\n]))/,
+    /(?<separator>[;&|\n])|(?<space>[ \t](?:[ \t]|\\\n)*)/,
+    /'[^']*'|"(?:\\[^]|\$\{\w+\}|\$(?![({[\\])|[^"\\$`])*"|\\[^]|\$\{\w+\}/,
+    /(?<opaque>[`()<>"'\\\r]|\$['"{[\\]|(?<![^\s;&|])#)|[^]/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "g",
+);
 
 /**
  * The simple commands of a line. Undefined where it may do more than they show: a substitution,
- * a redirection, a subshell, a comment, or a quote that never closes.
+ * a redirection, a subshell, or a quote that never closes.
  */
 export function simpleCommands(line: string): string[] | undefined {
   const commands: string[] = [];
@@ -37,7 +55,7 @@ export function simpleCommands(line: string): string[] | undefined {
     if (groups.separator) {
       commands.push(current);
       current = "";
-    } else if (!groups.harmless) current += groups.space ? " " : piece;
+    } else if (!groups.ignored && !groups.comment) current += groups.space ? " " : piece;
   }
   return [...commands, current].map((command) => command.trim()).filter(Boolean);
 }
@@ -45,19 +63,29 @@ export function simpleCommands(line: string): string[] | undefined {
 const RUNS_ITS_ARGUMENTS =
   /^(\w+=|\d*[<>]|(\S*\/)?(sudo|doas|env|xargs|find|time|timeout|nice|nohup|watch|command|builtin|exec|eval|(ba|z|da)?sh|if|then|elif|else|while|until|do|!|\{) )/;
 
+const PIPED_TO_A_SHELL = /\| ?(sudo )?([\w/]{0,40}\/)?(ba|z|da)?sh\b/;
+
 /** Whether any part of the line looks like the pattern, with quotes and wrappers seen through. */
 export function mayRun(pattern: string, line: string): boolean {
   const plain = (text: string): string =>
     text.replace(/\\\n|\$?["']|\\/g, "").replace(/[^\S\n]+/g, " ");
-  const wanted = plain(pattern);
+  const wanted = withOptionsMoved(plain(pattern));
+  const wrapped = wanted.flatMap((form) => [`* ${form}`, `*/${form}`]);
   const whole = plain(line);
+  const isAllScript = PIPED_TO_A_SHELL.test(whole);
   return [whole, ...whole.split(/[;&|\n()`]/)].some((part) => {
     const command = part.trim();
     const bare = command.replace(/^[^ ]*\//, "");
-    if ([command, bare, bare.replace(/ ?[<>]/, " ")].some((form) => matchesCommand(wanted, form))) {
-      return true;
-    }
-    const isWrapped = RUNS_ITS_ARGUMENTS.test(command);
-    return isWrapped && ["* ", "*/"].some((start) => matchesCommand(start + wanted, command));
+    const forms = new Set([command, bare, bare.replace(/ ?[<>]/, " ")]);
+    const isWrapped = isAllScript || RUNS_ITS_ARGUMENTS.test(command);
+    return (isWrapped ? [...wanted, ...wrapped] : wanted).some((one) =>
+      [...forms].some((form) => matchesCommand(one, form)),
+    );
   });
+}
+
+/** `git -C app push` is still `git push`, and `git push origin --force` is `git push --force`. */
+function withOptionsMoved(pattern: string): string[] {
+  const forms = [pattern, pattern.replace(/ (?=-)/, " * ")];
+  return [...new Set([...forms, ...forms.map((form) => form.replace(/^(\S+) (?=\w)/, "$1 -* "))])];
 }

@@ -28,17 +28,18 @@ export function isTooComplex(glob: string): boolean {
 
 /**
  * As in .gitignore: a glob with no slash matches at any depth, and a folder covers its contents.
- * Undefined where the glob is too complex to try.
+ * Undefined where the glob is too complex to try. For a deny rule, `widely` ignores letter case, as
+ * some file systems do, and takes `secrets/*` to reach into subfolders.
  */
-export function matchesGlob(glob: string, path: string, nocase = false): boolean | undefined {
+export function matchesGlob(glob: string, path: string, widely = false): boolean | undefined {
   if (isTooComplex(glob)) return undefined;
   const trimmed = glob.replace(/\/$/, "");
   const anchored = trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`;
   if (!trimmed || !anchored) return false;
   // Parentheses are folder names, as in `app/(auth)/`, except in `@(a|b)` and `!(a)`.
   const literal = /[@!?+]\(/.test(anchored) ? anchored : anchored.replace(/(?<!\\)[()|]/g, "\\$&");
-  const globs = literal.endsWith("*") ? [literal] : [literal, `${literal}/**`];
-  return picomatch(globs, { dot: true, nonegate: true, nocase })(path.replace(/^\//, ""));
+  const globs = literal.endsWith(widely ? "**" : "*") ? [literal] : [literal, `${literal}/**`];
+  return picomatch(globs, { dot: true, nonegate: true, nocase: widely })(path.replace(/^\//, ""));
 }
 
 /** Whether a definition's `paths` cover a file. No paths cover every file; `!glob` excludes. */

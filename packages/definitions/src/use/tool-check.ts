@@ -1,10 +1,10 @@
 import { splitOutsideGroups } from "../parse/loose.js";
 import { valueOf } from "../render/arguments.js";
 import type { Definition, Values } from "../types.js";
-import { matchesCommand, mayRun, simpleCommands } from "./commands.js";
+import { matchesCommand, mayRun, simpleCommands, withoutIdleQuotes } from "./commands.js";
 import { isAbsolute, matchesGlob, normalizePath } from "./paths.js";
 import { type Subjects, subjectsOf } from "./subjects.js";
-import { canonicalName, matchesBareName, matchesName } from "./tool-names.js";
+import { canonicalName, inSet, matchesBareName, matchesName } from "./tool-names.js";
 
 export interface ToolCall {
   name: string;
@@ -28,7 +28,7 @@ export interface ToolVerdict {
   allowed: boolean;
   /** Whether `allowedTools` covers the call, for an approval hook to weigh. */
   expected: boolean;
-  /** One sentence, fit to show to the model. */
+  /** A sentence or two, fit to show to the model. */
   reason: string;
 }
 
@@ -47,18 +47,13 @@ export function checkToolCall(
 ): ToolVerdict {
   const { allowedTools = [], disallowedTools = [], noTools, executionMode } = frontmatter;
   const names = [call.name, ...(call.aliases ?? [])];
-  const canonical = names.map(canonicalName);
-  const subjects = subjectsOf(call.input, canonical);
-  const isNamed = (rule: Rule): boolean => names.some((name) => matchesName(rule.name, name));
-  // opencode's `edit`, and Claude Code's `Edit(path)`, speak of every tool that changes a file.
-  const isEdit = (rule: Rule): boolean =>
-    (dialect === "opencode" || rule.patterns !== undefined) &&
-    canonicalName(rule.name) === "edit" &&
-    canonical.some((name) => /^(write|(apply)?patch|notebookedit)$/.test(name));
+  const subjects = subjectsOf(call.input, names.map(canonicalName));
+  const isNamed = ({ name: rule, patterns }: Rule): boolean =>
+    names.some((name) => matchesName(rule, name) || inSet(rule, Boolean(patterns), name, dialect));
 
   const denial = disallowedTools
     .map((text) => parseRule(text, vars))
-    .filter((rule) => isNamed(rule) || isEdit(rule) || matchesBareName(rule.name, call.name))
+    .filter((rule) => isNamed(rule) || matchesBareName(rule.name, call.name))
     .find((rule) => denies(rule, subjects, root));
   if (denial) {
     const reason = `This call of ${call.name} is denied by the rule ${denial.text}.`;
@@ -73,9 +68,12 @@ export function checkToolCall(
   if (!isLimit || (!noTools && allowedTools.length === 0)) {
     return { allowed: true, expected: false, reason: "No rule limits this call." };
   }
+  const isOpaque =
+    rules.length > 0 && subjects.type === "command" && !subjects.values.every(simpleCommands);
+  const advice = isOpaque ? " Write it with no substitution, subshell or redirection." : "";
   const reason = noTools
     ? "No tools are allowed here."
-    : `This call of ${call.name} is not covered by the allowed tools: ${allowedTools.join(", ")}.`;
+    : `This call of ${call.name} is not covered by the allowed tools: ${allowedTools.join(", ")}.${advice}`;
   return { allowed: false, expected: false, reason };
 }
 
@@ -113,7 +111,6 @@ function denies(rule: Rule, subjects: Subjects, root?: string): boolean {
     values.some((value) => {
       if (pattern.startsWith("domain:")) return inDomain(pattern, value) ?? true;
       if (type === "command") return mayRun(pattern, value);
-      // Wherever the rule is anchored, and in any letter case, as some file systems have it.
       const anywhere = `**/${pattern.replace(/^(~|\.)?\/+/, "")}`;
       const path = normalizePath(root && !isAbsolute(value) ? `${root}/${value}` : value);
       return matchesGlob(anywhere, path.replace(/^(\.\.\/)+/, ""), true) ?? true;
@@ -131,9 +128,12 @@ function covers(rules: Rule[], { type, values }: Subjects, root?: string): boole
     if (type === "path") return patterns.some((pattern) => coversPath(pattern, value, root));
     if (patterns.some((pattern) => pattern === value && !pattern.includes("*"))) return true;
     const commands = simpleCommands(value) ?? [];
+    const fits = (pattern: string, command: string): boolean =>
+      matchesCommand(pattern, command) ||
+      matchesCommand(withoutIdleQuotes(pattern), withoutIdleQuotes(command));
     return (
       commands.length > 0 &&
-      commands.every((command) => patterns.some((pattern) => matchesCommand(pattern, command)))
+      commands.every((command) => patterns.some((pattern) => fits(pattern, command)))
     );
   };
   return values.length > 0 && values.every(coversOne);

@@ -1,3 +1,4 @@
+import type { Dialect } from "../types.js";
 import { matchesWildcard } from "./commands.js";
 
 /** Names that the products give to the same tool. The first of each row stands for the rest. */
@@ -11,9 +12,27 @@ const SYNONYMS = [
   ["glob", "filesearch"],
   ["webfetch", "fetch"],
   ["websearch", "googlewebsearch"],
-  ["task", "agent"],
+  ["task", "agent", "subagent"],
 ];
 const CANONICAL = new Map(SYNONYMS.flatMap((row) => row.map((name) => [name, row[0]] as const)));
+
+const CHANGES_A_FILE = ["write", "patch", "applypatch", "notebookedit"];
+/** Names that stand for several tools in one product's files. */
+const SETS = new Map([
+  ["opencode edit", CHANGES_A_FILE],
+  ["copilot edit", CHANGES_A_FILE],
+  ["copilot read", ["notebookread"]],
+  ["copilot search", ["glob"]],
+  ["copilot web", ["webfetch", "websearch"]],
+  ["copilot todo", ["todowrite"]],
+]);
+
+/** Whether the rule names a set that holds the tool. In any file, `Edit(path)` is about the path. */
+export function inSet(rule: string, hasPattern: boolean, tool: string, dialect?: Dialect): boolean {
+  const isEdit = hasPattern && canonicalName(rule) === "edit";
+  const members = isEdit ? CHANGES_A_FILE : SETS.get(`${dialect} ${rule.toLowerCase()}`);
+  return members?.includes(canonicalName(tool)) ?? false;
+}
 
 /** Copilot writes its own tools with their set, as in `edit/editFiles`. */
 const COPILOT_SET = /^(edit|read|search|execute|web|runcommands)\/(?=[^*]+$)/;

@@ -52,6 +52,15 @@ describe("checkToolCall", () => {
     ["git add", true],
     ["git  add -A && git commit -m 'a; $(b)' 2>&1", true],
     ['git commit -m "a | b"', true],
+    ["git add a \\\n  b # both", true],
+    ['# stage\ngit \\\n add "${HOME}/a"', true],
+    ["\"git\" 'add' a", true],
+    ['"git add" a', false],
+    ["git add \\ #; rm x", false],
+    ["git add . # note\nrm x", false],
+    ['git add "$\\\n(rm x)"', false],
+    ['git add "${a:-$(rm x)}"', false],
+    ["git add\\\nx", false],
     ["git addx", false],
     ["git add . && rm x", false],
     ["git add .; rm x", false],
@@ -80,10 +89,44 @@ describe("checkToolCall", () => {
     ["A=1 sudo rm x", true],
     ["sh -c 'rm x'", true],
     ["ls | xargs rm", true],
+    ["echo 'rm x' | bash", true],
+    ["echo 'rm x' | shasum", false],
     ["rmdir x", false],
     ["git rm x", false],
   ])("denies %j: %s", (command, expected) => {
     expect(denies("Bash(rm:*)", "Bash", { command })).toBe(expected);
+  });
+
+  it.each([
+    ["git push:*", "git -C app push", true],
+    ["git push:*", "sudo git --no-pager push origin", true],
+    ["git push:*", "git stash push", false],
+    ["git push --force:*", "git -C app push origin main --force", true],
+    ["git push --force:*", "git push origin main", false],
+  ])("denies %s wherever the options stand, in %j: %s", (pattern, command, expected) => {
+    expect(denies(`Bash(${pattern})`, "Bash", { command })).toBe(expected);
+  });
+
+  it("says why a command that starts well is refused", () => {
+    const definition = { kind: "agent", frontmatter: { allowedTools: ["Bash(git:*)"] } };
+    const reason = (input) => checkToolCall(definition, { name: "bash", input }).reason;
+    expect(reason('git commit -m "$(date)"')).toContain("no substitution");
+    expect(reason("ls")).not.toContain("no substitution");
+  });
+
+  it.each([
+    ["copilot", "edit", "Write", true],
+    ["copilot", "search", "Glob", true],
+    ["copilot", "web", "web_fetch", true],
+    ["copilot", "read", "Write", false],
+    ["opencode", "edit", "apply_patch", true],
+    ["opencode", "subagent", "Task", true],
+    ["claude", "Edit", "Write", false],
+  ])("in %s, %s covers %s: %s", (dialect, rule, name, expected) => {
+    const allowed = (frontmatter) =>
+      checkToolCall({ kind: "agent", dialect, frontmatter }, { name }).allowed;
+    expect(allowed({ allowedTools: [rule] })).toBe(expected);
+    expect(allowed({ disallowedTools: [rule] })).toBe(!expected);
   });
 
   it("finds the subject in any shape of input", () => {
@@ -123,6 +166,7 @@ describe("checkToolCall", () => {
     for (const file_path of [".env", "a/../.ENV", "/app/.env", "../.env"]) {
       expect(denies("Read(./.env)", "Read", { file_path })).toBe(true);
     }
+    expect(denies("Read(secrets/*)", "read", { path: "secrets/prod/db" })).toBe(true);
     expect(denies("Edit(*.key)", "write", { path: "a.key", content: "" })).toBe(true);
     expect(denies("Edit(*.key)", "write", { path: "a.txt", content: "a.key" })).toBe(false);
   });
