@@ -1,6 +1,8 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAI } from "@ai-sdk/openai";
 import { DROP_STALE_THINKING } from "@windrow/messages";
+import { createAnthropic as createAnthropic6 } from "ai-v6-anthropic";
+import { createOpenAI as createOpenAI6 } from "ai-v6-openai";
 import { describe, expect, test, vi } from "vitest";
 import { fromAiSdk } from "../ai-sdk.js";
 import { generate } from "../index.js";
@@ -15,23 +17,29 @@ import {
   work,
   WORKING,
 } from "../test-support/setup.js";
+import { writePrompt } from "./prompt.js";
 
-const PROVIDERS = {
-  anthropic: (options) => createAnthropic(options)("claude-opus-5-5"),
-  responses: (options) => createOpenAI(options).responses("gpt-5"),
-  chat: (options) => createOpenAI(options).chat("gpt-4o"),
+const providers = (anthropic, openai) => ({
+  anthropic: (options) => anthropic(options)("claude-opus-5-5"),
+  responses: (options) => openai(options).responses("gpt-5"),
+  chat: (options) => openai(options).chat("gpt-4o"),
+});
+const SDKS = {
+  6: providers(createAnthropic6, createOpenAI6),
+  7: providers(createAnthropic, createOpenAI),
 };
+const PAIRS = Object.keys(SDKS).flatMap((sdk) => Object.keys(SDKS[sdk]).map((api) => [sdk, api]));
 
-async function connect(api, serverOptions = {}, options = {}) {
+async function connect(sdk, api, serverOptions = {}, options = {}) {
   const server = await serve(serverOptions);
   const settings = { providerOptions: { openai: { store: false } } };
-  const sdkModel = PROVIDERS[api]({ baseURL: `${server.url}/v1`, apiKey: "none" });
+  const sdkModel = SDKS[sdk][api]({ baseURL: `${server.url}/v1`, apiKey: "none" });
   return { server, model: fromAiSdk(sdkModel, { maxRetries: 0, settings, ...options }) };
 }
 
-describe.each(Object.keys(PROVIDERS))("the SDK's %s provider", (api) => {
+describe.each(PAIRS)("SDK %s's %s provider", (sdk, api) => {
   test("runs a tool loop with images, signatures and usage", async () => {
-    const { model, server } = await connect(api, { reply: () => WORKING, minCachedTokens: 1 });
+    const { model, server } = await connect(sdk, api, { reply: () => WORKING, minCachedTokens: 1 });
     const messages = [
       { role: "user", parts: [{ type: "text", text: "word ".repeat(500) }, IMAGE] },
     ];
@@ -57,7 +65,7 @@ describe.each(Object.keys(PROVIDERS))("the SDK's %s provider", (api) => {
   test.each(["error", "stream-error", "stop-reason", "truncate"])(
     "reports an overflow that arrives as %s",
     async (overflow) => {
-      const { model } = await connect(api, { contextWindow: 1000, overflow });
+      const { model } = await connect(sdk, api, { contextWindow: 1000, overflow });
       const request = { messages: [user("word ".repeat(3000))], maxOutputTokens: 50 };
       await expect(generate(model, request)).rejects.toMatchObject({ kind: "context_overflow" });
     },
@@ -74,6 +82,7 @@ describe.each(Object.keys(PROVIDERS))("the SDK's %s provider", (api) => {
     [{ fault: "broken-tool-json" }, { kind: "invalid_response" }],
   ])("fault %#: a typed error", async (fault, expected) => {
     const { model, server } = await connect(
+      sdk,
       api,
       { reply: () => fault },
       { idleTimeoutMs: fault.fault === "stall" ? 150 : 60_000 },
@@ -84,10 +93,12 @@ describe.each(Object.keys(PROVIDERS))("the SDK's %s provider", (api) => {
 });
 
 test.each([
-  [DROP_STALE_THINKING, 0],
-  [undefined, 1],
-])("stale thinking is dropped, case %#", async (requestPatch, refusals) => {
-  const { model, server } = await connect("anthropic", { reply: () => WORKING });
+  [6, DROP_STALE_THINKING, 0],
+  [6, undefined, 1],
+  [7, DROP_STALE_THINKING, 0],
+  [7, undefined, 1],
+])("stale thinking is dropped on SDK %s, case %#", async (sdk, requestPatch, refusals) => {
+  const { model, server } = await connect(sdk, "anthropic", { reply: () => WORKING });
   const messages = [user("Go")];
   await work(model, messages, 1);
   await work(model, messages.with(0, user("Edited")), 2, { requestPatch });
@@ -117,6 +128,27 @@ test("a version 2 model gets its own spelling, and its usage means the same", as
   ]);
   expect(doStream.mock.calls[0][0].prompt[0].content).toEqual([
     { type: "file", mediaType: "image/png", data: IMAGE.data },
+  ]);
+});
+
+test.each([
+  ["v2", "media", "media", { type: "text", text: "https://a.test/a.png" }],
+  ["v3", "image-data", "file-data", { type: "image-url", url: "https://a.test/a.png" }],
+])("a tool's media is spelt as %s has it", (version, image, file, link) => {
+  const attachments = [
+    IMAGE,
+    { ...IMAGE, mediaType: "application/pdf" },
+    { type: "media", mediaType: "image/png", url: "https://a.test/a.png" },
+  ];
+  const messages = [
+    { role: "assistant", parts: [{ type: "tool-call", id: "a", name: "look", input: "{}" }] },
+    { role: "tool", parts: [{ type: "tool-result", id: "a", output: "seen", attachments }] },
+  ];
+  expect(writePrompt({ messages }, version, false)[1].content[0].output.value).toMatchObject([
+    { type: "text" },
+    { type: image, mediaType: "image/png", data: IMAGE.data },
+    { type: file, mediaType: "application/pdf", data: IMAGE.data },
+    link,
   ]);
 });
 

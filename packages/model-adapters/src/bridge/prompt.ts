@@ -58,8 +58,18 @@ function writeData(source: unknown, version: Version): unknown {
   return value instanceof URL ? { type: "url", url: value } : { type: "data", data: value };
 }
 
+/** Media in a tool's result has another spelling in each version, and an unknown one is dropped. */
 function writeAttachment(item: Fields, version: Version): Fields {
-  if (version === "v4") return writeFile(item, version);
-  if (version === "v3") return item;
-  return item.data === undefined ? { type: "text", text: item.url } : { ...item, type: "media" };
+  const file = writeFile(item, "v4");
+  if (version === "v4") return file;
+  const { data, ...rest } = file;
+  const source = data as { data?: unknown; url?: URL | string };
+  const url = source.url?.toString();
+  if (version === "v2") {
+    return url ? { type: "text", text: url } : { ...rest, type: "media", data: source.data };
+  }
+  const kind = String(rest.mediaType).startsWith("image") ? "image" : "file";
+  return url
+    ? { ...rest, type: `${kind}-url`, url }
+    : { ...rest, type: `${kind}-data`, data: source.data };
 }
