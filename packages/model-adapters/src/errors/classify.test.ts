@@ -4,6 +4,18 @@ import { classifyError } from "./classify.js";
 
 // Our own sentences and figures, in the patterns that servers use. Model-labelled.
 const OVERFLOWS: [string, number?, number?][] = [
+  ["Your prompt has 7001 tokens; the model accepts 4096.", 4096, 7001],
+  ["Cannot process 7000 tokens: limit is 4096 tokens", 4096, 7000],
+  ["The estimated token count 70000 is above the maximum of 65536", 65536, 70000],
+  ["input (70000 tokens) + max_output (2000) is over the 65536 token window", 65536, 72000],
+  ["max length exceeded, max length:4096", 4096],
+  ["Text is too long for this model"],
+  ["长度超限"],
+  ["请求的 token 数量超过模型限制"],
+  // These count bytes or characters, so they give no limit in tokens.
+  ["total message size 5000000 exceeds limit 4194304"],
+  ["too many total text bytes: 9500000 > 9000000"],
+  ["#/prompt: expected maxLength: 20000, actual: 20500"],
   [
     "The decoder prompt (length 21000) is longer than the maximum model length of 16384",
     16384,
@@ -334,6 +346,14 @@ test.each([
   ["server", 500, "context deadline exceeded (Client.Timeout exceeded while awaiting headers)"],
   ["server", 500, "model requires more system memory (12.0 GiB) than is available (8.0 GiB)"],
   ["server", 502, "<html><title>502 Bad Gateway</title></html>"],
+  ["overloaded", 503, "The request took too long"],
+  ["overloaded", 503, "The request queue length exceeds the maximum of 500"],
+  ["invalid_request", 414, "Request-URI Too Long"],
+  ["invalid_request", 400, "Input has token id 90000, greater than the vocabulary of 32000"],
+  ["invalid_request", 400, "logit_bias has more than 300 tokens in the request"],
+  ["invalid_request", 400, "You have used 120000 tokens, and your limit is 100000"],
+  ["quota", 403, "Key limit exceeded"],
+  ["invalid_request", 400, "n_predict 9000 exceeds the limit of 4096 tokens"],
   ["overloaded", 529, ""],
   ["overloaded", 429, "The engine is currently overloaded, please try again later"],
   ["context_overflow", 413, ""],

@@ -4,7 +4,7 @@ import { overflowSign, overflowSizes } from "./overflow.js";
 
 /** Waiting cures none of these, though some arrive as a 429. */
 const OUT_OF_FUNDS =
-  /insufficient (?:user )?(?:quota|balance|credits?|funds)|spend(?:ing)? (?:limit|cap)|credit balance|(?:more|enough|out of|available) credits|billing (?:hard limit|error|not active)|budget (?:has been )?exceeded|api usage limits?|payment required|usage not included|credit limit|余额不足/;
+  /insufficient (?:user )?(?:quota|balance|credits?|funds)|spend(?:ing)? (?:limit|cap)|credit balance|(?:more|enough|out of|available) credits|billing (?:hard limit|error|not active)|budget (?:has been )?exceeded|api usage limits?|payment required|usage not included|credit limit|key limit exceeded|余额不足/;
 const RATE =
   /rate[ -]?limit|throttl|too many requests|resource (?:has been )?exhausted|(?:\bper[ -]|tokens ?\/ ?)(?:sec|min|hour|day)|\b(?:[io]?tpm|rpm|tpd|rpd)\b|please wait before|rate increased|concurren(?:t|cy) (?:request|limit)|限流|频率/;
 const ALLOWANCE = /\bquota\b|usage limit|\b(?:daily|weekly|monthly) (?:\w+ )?limit|额度/;

@@ -1,30 +1,37 @@
 // Reads normalised text. An overflow says that the input, or the window, is past a size.
 
 const WINDOW =
-  /context[ -](?:window|length|size|limit|budget|capacity|tokens)(?! fallback)|(?:max(?:imum)?|models?|available) context\b|\b(?:n|num) ctx\b|max(?:imum)? (?:model|seq(?:uence)?|prompt|input) (?:len|length|tokens)\b|max num tokens|上下文/;
+  /context[ -](?:window|length|size|limit|budget|capacity|tokens)(?! fallback)|(?:max(?:imum)?|models?|available) context\b|\b(?:n|num) ctx\b|max(?:imum)? (?:model|seq(?:uence)?|prompt|input) (?:len|length|tokens)\b|max num tokens|(?:models|tokens?)[ -]window|上下文/;
 const INPUT =
-  /\b(?:prompts?|inputs?|messages?|conversation|history|context|sequence|query)\b|\b(?:request(?:ed)?|total(?: number of)?) tokens?\b|tokens in (?:the |your )?request|\b(?:your|the|this) request\b|^request\b|输入|提示|对话|消息/;
+  /\b(?:prompts?|inputs?|messages?|conversation|history|context|sequence|query)\b|\b(?:request(?:ed)?|total(?: number of)?) tokens?\b|tokens in (?:the |your )?request|\b(?:your|the|this) request\b|^request\b|tokens? count|number of tokens|^(?:text|content|tokens)\b|请求|入力|输入|提示|对话|消息/;
 const PAST_A_SIZE =
-  /exceed|too (?:long|large|big|many|much)|(?:longer|larger|greater|more|bigger) than|overflow|\b(?:over|above|beyond|past) (?:the |this |its )?(?:model|max|limit|context|token)|surpass|(?:not|cannot|cant|doesnt|wont) fit|must (?:be|have) (?:<|less|fewer|at most|no more|under)|(?:length|tokens) should be [[(<]|reduce the|shorte[nr]|\d ?(?:tokens )?>=? ?\d|超[过出長长限過]|[过太][长長]/;
+  /exceed|too (?:long|large|big|many|much)|(?:longer|larger|greater|more|bigger) than|overflow|\b(?:over|above|beyond|past) (?:the |this |its )?(?:model|max|limit|context|token|\d+[ -]token)|surpass|(?:not|cannot|cant|doesnt|wont) fit|must (?:be|have) (?:<|less|fewer|at most|no more|under)|(?:length|tokens) should be [[(<]|to fit in|超え|reduce the|shorte[nr]|\d ?(?:tokens )?>=? ?\d|超[过出長长限過]|[过太][长長]/;
 /** "The limit is 8192, but you sent 9000" and "the context is full" name no excess. */
 const WINDOW_IS_SHORT =
   /\d.{0,80}\b(?:but|however|whereas|while|got)\b.{0,80}\d|\b(?:is|of) only \d|\bfull\b|\breached\b|exhausted|out of (?:room|context)|not enough/;
-const TOKENS_OR_LENGTH = /\btokens?\b|\blength\b|too long\b|长|長/;
+const TOKENS_OR_LENGTH = /\btokens?\b|\blength\b|too long\b|トークン|长|長/;
+/** The input as a whole, measured in something other than tokens. */
+const OTHER_UNIT =
+  /\b(?:messages?|prompt|input) size\b|\btext bytes\b|\b(?:prompt|your (?:message|input))\b.{0,60}character/;
 
 /** These say it in a phrase, whatever is around them. */
 const STATED =
   /context[ -](?:window |length |size |limit )?(?:is |was |has been )?(?:exceeded|overflow|too (?:long|large))|exceed context size|max prompt tokens exceeded|(?:prompt|input|conversation) (?:is )?too (?:long|large|big)|outputcap must be at least 1, got -\d/;
 /** Rate limits use these too, so they count only where nothing speaks of a rate. */
 const HINTED =
-  /too many (?:input |prompt |total |text )*tokens|tokens? limit (?:is |was )?exceeded|exceed\w* (?:the )?(?:models? |max(?:imum)? )*token limit|(?:request|payload|entity|body) (?:body |size |entity |payload )?(?:is |was )?too (?:large|big)|request (?:body |payload )?(?:size )?exceeds the (?:max(?:imum)?|limit|allowed)|too much media|max bytes to request body|max(?:imum)? tokens(?: of \d+)? exceeded|超[过過]最大[长長]度/;
+  /too many (?:input |prompt |total |text )*tokens|tokens? limit (?:is |was )?exceeded|exceed\w* (?:the )?(?:models? |max(?:imum)? )*token limit|(?:request|payload|entity|body) (?:body |size |entity |payload )?(?:is |was )?too (?:large|big)|request (?:body |payload )?(?:size )?exceeds the (?:max(?:imum)?|limit|allowed)|too much media|max bytes to request body|长度超[过限]|max(?:imum)? (?:tokens|length)(?: of \d+)? exceeded|\bprompt: expected max length|超[过過]最大[长長]度/;
 
 /** One field or file is too big. A shorter history would not help. */
 const ONE_ITEM =
   /(?:string|array) (?:is )?too long|above max length|string should have at most|\b(?:images?|pdf|files?|audio|video|documents?|schema|url|stop sequences?)\b(?! and text)[^.]{0,40}(?:exceed|too (?:large|big|long))|too many (?:images|tools|functions|files|documents|states)|number of (?:images|tools|functions|files)|pdf pages|\b(?:name|description|id|key|metadata)\b[^.]{0,30}(?:exceeds|too long|must be (?:at most|less)|longer than)|cache control|budget tokens/;
+/** What is too long is a wait or a header, or the tokens are a parser's, a list's or an allowance's. */
+const NOT_THE_INPUT =
+  /\b(?:took|tak(?:es?|ing)|wait\w*|idle|ran|running)(?: for)? (?:too long|longer)|time limit|queue|\buri\b|\bheaders?\b|unexpected token|token id|vocab|logit bias|logprobs|\bused:? \d/;
 /** The server could not give the model the window that it was asked to. */
-const WINDOW_SETUP = /too small|minimum|\bmemory\b|allocat|unsupported|unknown|unrecognized/;
+const WINDOW_SETUP =
+  /too small|minimum|\bmemory\b|allocat|unsupported|unknown|unrecognized|^num ctx \d/;
 const OUTPUT =
-  /outputcap|\b(?:output|completion|generation|response) (?:tokens?|length|limit)|max(?:imum)? (?:output|tokens you requested)|max tokens (?:is |value |must |cannot |\(?\d)/;
+  /outputcap|\b(?:n|num) predict\b|tokens to generate|\b(?:output|completion|generation|response) (?:tokens?|length|limit)|max(?:imum)? (?:output|tokens you requested)|max tokens (?:is |value |must |cannot |\(?\d)/;
 /** The input's size, as opposed to a mere mention of the input or of the error's own `message`. */
 const INPUT_SIZE =
   /\b(?:prompt|inputs?|messages?) (?:tokens?|length|size|contains|has|resulted|\(?\d|\+|and|plus|is too|exceed)|\b(?:in|of|from) (?:the |your |text )?(?:input )?(?:messages|prompt|input)|(?:\+|plus|and) (?:the )?(?:prompt|input)/;
@@ -39,11 +46,14 @@ export function overflowSign(text: string): OverflowSign {
   const isPast = PAST_A_SIZE.test(text);
   if (WINDOW.test(text) && (isPast || WINDOW_IS_SHORT.test(text))) return "certain";
   if (ONE_ITEM.test(text)) return "one-item";
-  if (HINTED.test(text)) return "likely";
+  if (NOT_THE_INPUT.test(text)) return "none";
+  if (HINTED.test(text) || (isPast && OTHER_UNIT.test(text))) return "likely";
   // Figures alone can say it: a window's size, or a count beside a smaller limit.
   const { limit, requested } = overflowSizes(text);
   if (limit && WINDOW.test(text)) return "likely";
-  const isCounted = requested && /\btokens?\b/.test(text) && /max|limit|at most|up to/.test(text);
+  const namesLimit = isPast || /max|limit|at most|up to|accepts|supports/.test(text);
+  const isCounted = requested && /\btokens?\b/.test(text) && namesLimit;
+  if (isCounted && limit) return "likely";
   return INPUT.test(text) && TOKENS_OR_LENGTH.test(text) && (isPast || isCounted)
     ? "likely"
     : "none";
@@ -53,20 +63,21 @@ export function overflowSign(text: string): OverflowSign {
 const LIMITS = [
   /\+ ?\d+\)? ?(?:tokens )?> ?(\d+)/,
   /(?:context[ -](?:window|length|size|limit)|n ctx|(?:model|seq(?:uence)?) len(?:gth)?|max(?:imum)? (?:allowed )?(?:prompt|input) (?:length|tokens|size))(?: (?:is|of|only|limit|size|for|this|the|model|tokens))*[ :=(]+(\d+)(?!\d|\)? ?(?:tokens\)? )?(?:exceed|is (?:greater|longer|larger)|>))/,
-  /(\d+)[ -](?:tokens?[ -])?(?:maximum|max|limit|context)\b(?! (?:is|of)\b|[:=])/,
+  /(\d+)[ -](?:tokens?[ -])?(?:maximum|max|limit|context|window)\b(?! (?:is|of)\b|[:=])/,
   /(?:\blimit|\bmax(?:imum)?(?: (?:allowed|supported))?(?: (?:number of )?(?:input )?(?:tokens|length|size))?|allowed|supported|supports?)(?: (?:is|of|only|for|this|the|model|up to|tokens))*[ :=(]+(\d+)/,
   /(?:<=?|>=?|at most|up to|(?:less|fewer|more|longer|greater) than|exceeds?|\[\d,)[ (]*(\d+)/,
 ];
 
 const OUTPUT_FIGURE =
-  /\+ ?\d|\d (?:outputcap|(?:output|completion) tokens)|outputcap(?: is too large)?\W{1,3}\d/;
+  /\+ ?\d|\+ max output|\d (?:outputcap|(?:output|completion) tokens)|outputcap(?: is too large)?\W{1,3}\d/;
 
 /** Numbers that are not token counts. */
 const NOISE =
   /\bby \d+|<\d+>|\d+ ?(?:bytes|[kmg]i?b|char\w*)\b|(?:code|status|http|error)\W{0,3}\d+|(?:^\W*|>)[45]\d\d(?= [a-z]|\W*$|[:>])(?! tokens)|[a-z][-./[]\d[\w.-]*|[a-z]\d+|\d+\.\d+|\(2013\)/g; // 2013 is MiniMax's error code
 
 export function overflowSizes(message: string): { limit?: number; requested?: number } {
-  if (/\bbytes\b/.test(message) && !/\btokens?\b/.test(message)) return {};
+  const isOtherUnit = /\bbytes\b|message size|character|expected max length/.test(message);
+  if (isOtherUnit && !/\btokens?\b/.test(message)) return {};
   const text = message
     .replace(/\b(\d+)k\b/g, "$1000")
     .replace(/(?<=\d{3})\.0\b/g, "")
