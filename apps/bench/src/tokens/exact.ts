@@ -109,5 +109,5 @@ export function printExact(vocabulary: Vocabulary): void {
 export function printSoak(vocabulary: Vocabulary): void {
   const results = probe([vocabulary, "soak"], 1, 900, ["windrow"]);
   const cells = results.get("windrow")?.map((megabytes) => megabytes.toFixed(1)) ?? [];
-  printTable(`Resident MB added, ${vocabulary}`, ["after 0.1 GB", "after 1 GB"], [cells]);
+  printTable(`Memory, ${vocabulary}`, ["resident MB gained from 0.1 GB of text to 1 GB"], [cells]);
 }

@@ -61,7 +61,7 @@ const PROBES: Record<string, () => Promise<number[]>> = {
     return [after[0] - resident, after[1] - held];
   },
 
-  /** Resident megabytes added after a tenth of a gigabyte, and after all of it. */
+  /** How many resident megabytes come between the first tenth of a gigabyte and its end. */
   async soak() {
     const texts = readTexts("text").map((text) => Buffer.from(text));
     const pick = corpus.seededPicker("soak");
@@ -76,15 +76,13 @@ const PROBES: Record<string, () => Promise<number[]>> = {
         done += bytes.length;
       }
     };
-    feed((text) => text.length, 5e7);
-    const [before] = await megabytes();
     const count = await load();
     feed(count, 1e8);
     const [early] = await megabytes();
     feed(count, 9e8);
     const [late] = await megabytes();
     feed(count, 1);
-    return [early - before, late - before];
+    return [late - early];
   },
 
   /** The best milliseconds for `subject` repeated 100,000 times, and a million times. */
