@@ -54,6 +54,13 @@ test("keeps as much as fits of the end that is asked for", () => {
   expect(cut({ keep: "tail", marker: ".." })).toBe("..789");
 });
 
+test("finishes a word that fits although its first letters do not", () => {
+  const text = "The harbour was quiet that morning, and nobody had yet noticed the missing boat.";
+  expect(truncate(text, 6, { count: o200k.countTokens })).toBe(
+    "The harbour was quiet that morning",
+  );
+});
+
 test("leaves out a marker that does not fit", () => {
   expect(truncate("0123456789", 3, { count: length, marker: "[cut]" })).toBe("012");
 });

@@ -54,7 +54,9 @@ export function truncate(text: string, maxTokens: number, options: TruncateOptio
     if (fits(middle)) low = middle;
     else high = middle;
   }
-  return cutTo(low);
+  // A whole word is often fewer tokens than its first letters.
+  const rest = keep === "head" ? /^\p{L}+/u.exec(text.slice(low, low + TOKEN_REACH)) : null;
+  return cutTo(rest && fits(low + rest[0].length) ? low + rest[0].length : low);
 }
 
 let segmenter: Intl.Segmenter | undefined;
