@@ -46,7 +46,7 @@ test.each([
   expect(safeCount(text)).toBeGreaterThanOrEqual(exact);
 });
 
-test.each([..." \n-=.a0█😀龘\0", "\r\n", "ab", "ACGT", " the"])(
+test.each([..." \t\n-=.a0█😀龘\0", "\r\n", "ab", "ACGT", " the"])(
   "a long run of %j is not far under",
   (unit) => {
     const text = unit.repeat(10_000);
@@ -54,12 +54,11 @@ test.each([..." \n-=.a0█😀龘\0", "\r\n", "ab", "ACGT", " the"])(
   },
 );
 
-test("the weak spots that the README names get no worse", () => {
+test("the weak spot that the README names gets no worse", () => {
   const ratio = (count, text) => count(text) / countTokens(text);
   const russian = "Сегодня мы обсудим план выпуска новой версии и результаты проверки. ";
   expect(ratio(safeCount, russian)).toBeGreaterThanOrEqual(1);
   expect(ratio(quickCount, russian)).toBeLessThan(1.6);
-  expect(ratio(safeCount, "\t".repeat(10_000))).toBeGreaterThan(0.25);
 });
 
 test("weights survive packing", () => {

@@ -7,6 +7,8 @@ const SAFE_LOG_ODDS = 0.4;
 const SAFE_FACTOR = 1.09;
 /** And it adds this times the square root of the count, since short text errs the most. */
 const SAFE_DEVIATIONS = 0.4;
+/** The model prices a long run of tabs nearly as it does spaces, but a token holds only about 16. */
+const TAB_RUN = "\t".repeat(32);
 
 // Unpacked on first use, so that importing the package costs nothing.
 let model: Model | undefined;
@@ -25,7 +27,7 @@ export function quickCount(text: string): number {
 
 /** `quickCount` with a margin, so that it is rarely under the o200k count. */
 export function safeCount(text: string): number {
-  const tokens = expectedTokens(text, "safe");
+  const tokens = expectedTokens(text, "safe") + 1.5 * (text.split(TAB_RUN).length - 1);
   const withMargin = SAFE_FACTOR * tokens + SAFE_DEVIATIONS * Math.sqrt(tokens);
   return text === "" ? 0 : Math.max(1, Math.round(withMargin));
 }
