@@ -3,8 +3,8 @@ import { describeFailure } from "@windrow/agent-runtime";
 import type { Agent, ConversationRef, Failure, Step, StepEvent } from "@windrow/agent-runtime";
 import { failureOf, type Activities } from "./protocol.js";
 
-/** A cancellation reaches a worker only in the answer to a heartbeat. */
-const LONGEST_HEARTBEAT_GAP_MS = 2000;
+/** A cancellation reaches a worker only in the answer to a heartbeat, and each costs a request. */
+const HEARTBEATS_PER_TIMEOUT = 4;
 
 export interface ActivityOptions {
   /**
@@ -52,7 +52,7 @@ export function activitiesOf(agent: Agent, { onEvent }: ActivityOptions): Activi
 /** Beats while `work` runs, and tells Temporal what kind of error it threw and when to try again. */
 async function asActivity<T>(work: (context: Context) => Promise<T>): Promise<T> {
   const context = Context.current();
-  const gap = Math.min(LONGEST_HEARTBEAT_GAP_MS, (context.info.heartbeatTimeoutMs || Infinity) / 4);
+  const gap = context.info.heartbeatTimeoutMs! / HEARTBEATS_PER_TIMEOUT;
   const heart = setInterval(() => context.heartbeat(), gap);
   try {
     return await work(context);
