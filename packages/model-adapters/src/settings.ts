@@ -32,7 +32,7 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 /** These refuse a request for more than 4096 tokens. */
 const SHORT_REPLIES = /gpt-3\.5|gpt-4-|gpt-4o-2024-05|claude-3-(?:haiku|sonnet|opus)/;
 
-export function defaultOutputTokens(id: string, contextWindow: number): number {
+function defaultOutputTokens(id: string, contextWindow: number): number {
   return Math.min(SHORT_REPLIES.test(id) ? 4096 : 8192, Math.ceil(contextWindow / 4));
 }
 
@@ -69,7 +69,7 @@ export function resolveSettings(id: string, options: ModelOptions, provider?: st
   };
 }
 
-export function checkInteger(name: string, value: number, min: number, max = Infinity): void {
+function checkInteger(name: string, value: number, min: number, max = Infinity): void {
   if (Number.isInteger(value) && value >= min && value <= max) return;
   const range = max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`;
   const given = typeof value === "string" ? JSON.stringify(value) : value;

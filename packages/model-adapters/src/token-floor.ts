@@ -55,14 +55,21 @@ function kindOf(unit: number): Kind {
 
 const measured = new WeakMap<Message, { chars: number; tokens: number }>();
 
+/** The length of `countedText`, without its arrays: this runs on all of each request. */
 function charsOf({ parts }: Message): number {
   let chars = 0;
-  for (const part of parts) for (const text of countedText(part)) chars += text.length;
+  for (const part of parts) {
+    if (part.type === "text") chars += part.text.length;
+    if (part.type === "tool" || part.type === "tool-call") chars += part.input.length;
+    if (part.type === "tool" || part.type === "tool-result") chars += part.output.length;
+  }
   return chars;
 }
 
 export function requestChars({ system = "", messages }: ModelRequest): number {
-  return messages.reduce((sum, message) => sum + charsOf(message), system.length);
+  let chars = system.length;
+  for (const message of messages) chars += charsOf(message);
+  return chars;
 }
 
 /** The floor of a whole request. A message is scanned again only if its length has changed. */

@@ -72,6 +72,10 @@ describe.each([openaiChat, openaiResponses, anthropic])("$name", (format) => {
     expect(spy.mock.calls).toEqual([[messages.slice(-2)]]);
     messages[2].parts[0].output = "edited";
     expect(write({ messages })[1].json).toContain("edited");
+    messages[4].parts.push({ type: "text", text: "added" });
+    expect(write({ messages })[2].json).toContain("added");
+    messages[4].parts.pop();
+    expect(write({ messages })[2].json).not.toContain("added");
     expect(JSON.stringify(write({ messages, system: "New rule" })[0])).toContain("New rule");
   });
 });

@@ -14,6 +14,7 @@ export interface Step<Wire> {
 interface KeptStep<Wire> extends Step<Wire> {
   /** All that it was made from, so that an edit in place is noticed. */
   source: unknown[];
+  system: string | undefined;
 }
 
 /** `fit` makes a step's messages acceptable to one provider. It must not change them in place. */
@@ -35,14 +36,16 @@ export function historyWriter<Wire>(
 
   return ({ messages, system = "" }) => {
     const steps: Step<Wire>[] = [];
-    for (const step of splitSteps(messages)) {
-      const opening = steps.length === 0 ? system : undefined;
-      const source = sourceOf(step, opening);
-      const key = step.at(-1) as Message;
+    for (let start = 0, end; start < messages.length; start = end) {
+      end = endOfStep(messages, start);
+      const opening = start === 0 ? system : undefined;
+      const key = messages[end - 1] as Message;
       let written = kept.get(key);
-      if (!written || !isSame(written.source, source)) {
+      if (!written || written.system !== opening || !isSame(written.source, messages, start, end)) {
+        const step = messages.slice(start, end);
         if (!standsAlone(step, format.name)) return [write(messages, system)];
-        kept.set(key, (written = { ...write(step, opening), source }));
+        written = { ...write(step, opening), system: opening, source: sourceOf(step) };
+        kept.set(key, written);
       }
       // With nothing in the first step, it is the next that opens the conversation.
       if (steps.length === 0 && !written.json) return [write(messages, system)];
@@ -59,16 +62,13 @@ export function withSystem(
   return text ? [{ role: "system", parts: [{ type: "text", text }] }, ...messages] : messages;
 }
 
-function splitSteps(messages: readonly Message[]): Message[][] {
-  const steps: Message[][] = [];
-  let previous: Message | undefined;
-  for (const message of messages) {
-    const followsInput = previous?.role === "user" || previous?.role === "tool";
-    if (!previous || (followsInput && message.role === "assistant")) steps.push([message]);
-    else steps.at(-1)?.push(message);
-    previous = message;
+function endOfStep(messages: readonly Message[], start: number): number {
+  let end = start + 1;
+  for (; end < messages.length; end++) {
+    const before = messages[end - 1]?.role;
+    if (messages[end]?.role === "assistant" && (before === "user" || before === "tool")) break;
   }
-  return steps;
+  return end;
 }
 
 /**
@@ -88,18 +88,32 @@ function standsAlone(step: Message[], format: string): boolean {
   return open.size === 0;
 }
 
-function sourceOf(step: Message[], system: string | undefined): unknown[] {
-  const source: unknown[] = [system];
-  for (const { role, native, parts } of step) {
-    source.push(role, native);
-    for (const part of parts)
-      for (const key in part) source.push(key, part[key as keyof typeof part]);
-  }
-  return source;
+function sourceOf(step: Message[]): unknown[] {
+  return step.flatMap(({ role, native, parts }) => [
+    role,
+    native,
+    ...parts.flatMap((part) => Object.entries(part).flat()),
+  ]);
 }
 
-function isSame(a: unknown[], b: unknown[]): boolean {
-  return a.length === b.length && a.every((value, index) => value === b[index]);
+/** Whether `sourceOf` would give the same. It runs on every old step, so it allocates nothing. */
+function isSame(
+  source: unknown[],
+  messages: readonly Message[],
+  start: number,
+  end: number,
+): boolean {
+  let at = 0;
+  for (let index = start; index < end; index++) {
+    const { role, native, parts } = messages[index] as Message;
+    if (source[at++] !== role || source[at++] !== native) return false;
+    for (const part of parts) {
+      for (const key in part) {
+        if (source[at++] !== key || source[at++] !== part[key as keyof typeof part]) return false;
+      }
+    }
+  }
+  return at === source.length;
 }
 
 /** Half a surrogate pair, as a careless cut of a tool's output leaves, makes providers refuse the body. */
@@ -117,6 +131,10 @@ export function writeBody(
   name: string,
   steps: { json: string }[],
 ): string {
-  const list = steps.map(({ json }) => json).filter(Boolean);
-  return `${toJson({ ...fields, [name]: undefined }).slice(0, -1)},"${name}":[${list.join(",")}]}`;
+  const pieces = steps.map(({ json }) => json).filter(Boolean);
+  // The ends go in before the join, since adding them after it would copy the whole body again.
+  const head = `${toJson({ ...fields, [name]: undefined }).slice(0, -1)},"${name}":[`;
+  pieces[0] = head + (pieces[0] ?? "");
+  pieces[pieces.length - 1] += "]}";
+  return pieces.join(",");
 }
