@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { DefinitionError } from "./errors.js";
 import type { Definition, SourceTier } from "./types.js";
 
