@@ -148,7 +148,8 @@ describe("tool lists", () => {
 });
 
 test("F18: skills in use survive word for word, and one with no room leaves its name", async () => {
-  const bodies = ["old", "mid", "new"].map((name) => prose(name, 70));
+  // Each takes about two fifths of the room that skills may hold.
+  const bodies = ["old", "mid", "new"].map((name) => prose(name, 85));
   const definitions = ["old", "mid", "new"].map((slug, at) => define(slug, "", bodies[at]));
   const reads = Array.from({ length: 30 }, (_, page) => call("read", { page }));
   const { agent, model } = setUp(definitions, [

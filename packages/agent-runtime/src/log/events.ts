@@ -144,7 +144,10 @@ export interface State {
 }
 
 const count = z.int().min(0);
-const message = z.object({ role: z.string(), parts: z.array(z.object({ type: z.string() })) });
+const part = z
+  .object({ type: z.string(), text: z.string().optional(), output: z.string().optional() })
+  .refine(({ type, text }) => type !== "text" || text !== undefined, "has no text");
+const message = z.object({ role: z.string(), parts: z.array(part) });
 const event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("user"), id: z.string(), message }),
   z.object({ type: z.literal("reply"), seen: count, key: z.string(), message }),

@@ -74,6 +74,9 @@ export async function* scan(
     if (!line && index.scanned === 0 && !/^(\s*$|\{("|\s*$)|\0+\s*$)/.test(decoder.decode(bytes))) {
       throw new AgentError("damaged_log", `${path}:1: this is not a conversation's log in UTF-8.`);
     }
+    if (!line && bytes.includes("}\r{")) {
+      throw new AgentError("damaged_log", `${path}: its lines end in CR. Save it with LF or CRLF.`);
+    }
     // Its writer may still be at work.
     if (!line && !isEnded) return;
     const number = index.lines + 1;

@@ -126,6 +126,12 @@ describe("the file store", () => {
     });
   });
 
+  test("a file whose lines end in CR is refused, not taken for empty", async () => {
+    const { path, text, open } = await filled();
+    writeFileSync(path, text.replaceAll("\n", "\r"));
+    await expect(open().read(ref)).rejects.toThrow(/end in CR/);
+  });
+
   test("a line from a newer release is refused", async () => {
     const { path, open } = await filled();
     appendFileSync(path, '{"v":2}\n');
