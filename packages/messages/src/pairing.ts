@@ -90,7 +90,7 @@ export function pair(messages: readonly Message[], placement: ResultPlacement): 
   function closeRound(): void {
     if (!round) return;
     stack(earlier, round.calls);
-    current.clear();
+    if (current.size > 0) current.clear();
     round = undefined;
     stacked = 0;
   }
@@ -101,12 +101,22 @@ export function pair(messages: readonly Message[], placement: ResultPlacement): 
     callIds.add(part.id);
   }
 
-  function onResult(index: number, part: ToolResultPart, afterText: boolean): void {
+  function callFor(result: ToolResultPart): Call | undefined {
+    // Results nearly always come in their calls' order, and then no stack is needed.
+    const next = current.size === 0 ? round?.calls[stacked] : undefined;
+    if (result.id && next?.part.id === result.id) {
+      stacked++;
+      return next;
+    }
     if (round && stacked < round.calls.length) {
       stack(current, round.calls.slice(stacked));
       stacked = round.calls.length;
     }
-    const call = take(current, part) ?? take(earlier, part);
+    return take(current, result) ?? take(earlier, result);
+  }
+
+  function onResult(index: number, part: ToolResultPart, afterText: boolean): void {
+    const call = callFor(part);
     const known = call ?? running.get(part.id);
     if (!known) {
       const code = part.id && callIds.has(part.id) ? "duplicate-result" : "orphan-result";
