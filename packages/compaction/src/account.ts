@@ -13,7 +13,7 @@ function stageOf(change: Change): keyof Receipt["stages"] {
   return noteInMask(change.output ?? change.text ?? "") === undefined ? "clip" : "mask";
 }
 
-function stagesOf(before: View, { view, folded }: Shrunk, { family }: Settings): Receipt["stages"] {
+function stagesOf(before: View, { view, folded }: Shrunk, settings: Settings): Receipt["stages"] {
   const none = (): Receipt["stages"]["clip"] => ({ items: 0, tokens: 0 });
   const stages = { clip: none(), mask: none(), fold: none(), staleReasoning: none() };
   const kept = view.groups.flat();
@@ -22,13 +22,13 @@ function stagesOf(before: View, { view, folded }: Shrunk, { family }: Settings):
   for (const group of before.groups) {
     for (const entry of group) if (sources.has(entry.source)) earlier.set(entry.source, entry);
   }
-  for (const { source, parts, changes, count } of kept) {
+  for (const { source, parts, changes } of kept) {
     for (const [key, change] of Object.entries(changes)) {
       const index = Number(key);
       const was = earlier.get(source);
       if (was?.changes[index] === change) continue;
       const [old = 0, now = 0] = [was?.parts[index], parts[index]].map((part) =>
-        part ? partTokens(part, { count, family }) : 0,
+        part ? partTokens(part, settings) : 0,
       );
       stages[stageOf(change)].items++;
       stages[stageOf(change)].tokens += old - now;

@@ -4,6 +4,7 @@ import { callLine } from "./ledger/call-shape.js";
 import { callsByResult } from "./ledger/exchanges.js";
 import { extractLedger } from "./ledger/extract.js";
 import { emptyLedger } from "./ledger/ledger.js";
+import { isStandIn } from "./markers.js";
 import { settingsOf, type CompactOptions } from "./options.js";
 import { recapMessage, recapMessageWithProse } from "./recap/compose.js";
 import type { Receipt } from "./receipt.js";
@@ -43,9 +44,10 @@ export async function handOver<Wire = unknown>(
   const turns = originals.map((message) => ({ message, isFolded: true }));
   const ledger = extractLedger(previous.ledger, turns, settings);
   ledger.lists.actions.push(...lastResults(before.groups.at(-1) ?? []));
+  const folded = originals.filter((message) => !isStandIn(message)).length;
   const whole = {
     ...previous,
-    folded: previous.folded + originals.length,
+    folded: previous.folded + folded,
     ledger,
     standsAlone: true,
   };
@@ -64,6 +66,6 @@ export async function handOver<Wire = unknown>(
   }
   const { recap = plain, summary } = await recapMessageWithProse(whole, originals, room, settings);
   const view = { ...before, system: [], fixed, recap, groups: [] };
-  const receipt = account(messages, before, { view, folded: originals.length, summary }, settings);
+  const receipt = account(messages, before, { view, folded, summary }, settings);
   return { recap: recap.text, receipt: { ...receipt, repairs: history.repairs } };
 }

@@ -1,5 +1,5 @@
 // Clips and masks are stored formats: what is written here must stay readable in every release.
-import type { MediaPart } from "@windrow/messages";
+import type { MediaPart, Message, Part } from "@windrow/messages";
 import { hash } from "./text.js";
 
 const MASK = /^\[windrow v1: [^\n]{1,80} masked, [^\n]{1,80}ref w\d{9}[^\n]{0,160}\](?:\n|$)/;
@@ -57,6 +57,17 @@ export function noteInMask(text: string): string | undefined {
 /** A mask calls what a command printed its `output`, and what any other tool gave its `result`. */
 export function masksTerminalOutput(text: string): boolean {
   return /^\[windrow v1: [^\n,]*output masked, /.test(text);
+}
+
+export function masksResult(text: string): boolean {
+  return /^\[windrow v1: [^\n,]*(?:output|result) masked, /.test(text);
+}
+
+/** Whether all of a message is Windrow's own, as a repair's stand-in for a lost result is. */
+export function isStandIn({ parts }: Message): boolean {
+  const textOf = (part: Part): string =>
+    part.type === "text" ? part.text : part.type === "tool-result" ? part.output : "";
+  return parts.length > 0 && parts.every((part) => textOf(part).startsWith("[windrow:"));
 }
 
 export function hasMarker(text: string): boolean {

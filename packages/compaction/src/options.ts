@@ -1,9 +1,12 @@
-import { windrow, type Family, type Format } from "@windrow/messages";
+import { windrow, type Family, type Format, type Part } from "@windrow/messages";
 import { safeCount, type Counter } from "@windrow/tokens";
 import { z } from "zod/mini";
 import { callback, positiveInteger, string } from "./checks.js";
 import { BUDGET_RATIO } from "./constants.js";
 import { checked, InvalidInputError } from "./errors.js";
+import type { Reading } from "./ledger/reading.js";
+import { escape } from "./recap/layout.js";
+import { remembering } from "./size/remembering.js";
 import type { Progress, Summarize } from "./summary/map-reduce.js";
 
 /** With the safe estimate's own margin, this covers the 1.5× o200k that newer Claude models use. */
@@ -59,7 +62,7 @@ export interface CompactOptions<M = unknown, Wire = M> extends CountOptions<Wire
   signal?: AbortSignal | undefined;
 }
 
-/** The options, checked and with their defaults. */
+/** The options of one call, checked and with their defaults, and what that call has worked out. */
 export interface Settings extends CompactOptions {
   format: Format<unknown>;
   count: Counter;
@@ -67,6 +70,10 @@ export interface Settings extends CompactOptions {
   budgetRatio: number;
   summarizerWindow: number;
   summaryTimeoutMs: number;
+  /** The tokens that an entry takes in a recap's list. */
+  countEntry: Counter;
+  /** By result. A call is read to mask it, to size the ledger, and to write the ledger. */
+  readings: Map<Part, Reading>;
 }
 
 const schema = z.object(
@@ -117,9 +124,14 @@ export function scaleOf(options: CountOptions): Pick<Settings, "format" | "count
 
 export function settingsOf(options: CompactOptions): Settings {
   checked(schema, options, "options");
+  const { format, family, count } = scaleOf(options);
   return {
     ...options,
-    ...scaleOf(options),
+    format,
+    family,
+    count: remembering(count),
+    countEntry: remembering((entry) => count(`${escape(entry)}\n`)),
+    readings: new Map(),
     budgetRatio: options.budgetRatio ?? BUDGET_RATIO,
     summarizerWindow: options.summarizerWindow ?? options.maxTokens,
     summaryTimeoutMs: Math.min(options.summaryTimeoutMs ?? SUMMARY_TIMEOUT_MS, LONGEST_TIMER_MS),

@@ -54,7 +54,7 @@ function clipWhatStays(view: View, { room, aim }: Room, settings: Settings): Vie
   const stays = (group: Group, index: number): boolean => index >= newest || isHeld(group);
   const staying = view.groups.filter(stays);
   const others = looseTokensOf(view) - looseTokens(staying);
-  const unclippable = unclippableTokens(staying);
+  const unclippable = unclippableTokens(staying, settings);
   const bridges = looseTokens(withBridges(staying, settings)) - looseTokens(staying);
   const leastRecap = recapMessage({ folded: 1e6, ledger: emptyLedger() }, 0, settings).entry.tokens;
   const forOthers = Math.min(others, Math.max(leastRecap + bridges, (room - unclippable) / 2));
@@ -85,15 +85,18 @@ export async function shrink(start: View, settings: Settings): Promise<Shrunk> {
   const room = Math.max(0, settings.maxTokens - (tokensOf(start) - looseTokensOf(start)));
   const aim = Math.floor(room * settings.budgetRatio);
   const fits = (view: View): boolean => tokensOf(view) <= settings.maxTokens;
-  const from = firstThatCouldStay(start.groups, aim);
+  const from = firstThatCouldStay(start.groups, aim, settings);
 
   let view = within(start, [from, newestStep(start.groups)], aim, (groups, excess) =>
     clipOversizedItems(groups, { cap: Math.floor(aim * QUARTER), excess }, settings),
   );
   if (looseTokensOf(view) > aim) view = clipWhatStays(view, { room, aim }, settings);
-  view = within(view, [from, recentTurns(view.groups, aim)], aim, (groups, excess) =>
-    maskOldest(groups, excess, settings),
-  );
+  // Where a fold is certain, it masks the turns that it keeps, and no time goes on the others.
+  if (from === 0) {
+    view = within(view, [0, recentTurns(view.groups, aim)], aim, (groups, excess) =>
+      maskOldest(groups, excess, settings),
+    );
+  }
   const withoutStale = (source: number): View => ({
     ...view,
     groups: dropStaleReasoning(view.groups, source, settings),
@@ -117,9 +120,8 @@ export async function shrink(start: View, settings: Settings): Promise<Shrunk> {
   }
   if (!fits(plain)) throw tooSmall(plain, settings);
 
-  const originals = folded.map(({ original }) => original);
-  const prose = await recapMessageWithProse(recap, originals, recapRoom, settings);
-  const lost = originals.filter(({ role }) => role === "system").length;
+  const prose = await recapMessageWithProse(recap, folded, recapRoom, settings);
+  const lost = folded.filter(({ role }) => role === "system").length;
   const warnings =
     lost > 0 ? [`${lost} system messages beside the prompt were folded. Pin one to keep it.`] : [];
   return {
@@ -128,7 +130,7 @@ export async function shrink(start: View, settings: Settings): Promise<Shrunk> {
       recap: prose.recap ?? plain.recap,
       warnings: [...view.warnings, ...warnings],
     },
-    folded: folded.length,
+    folded: fold.given,
     summary: prose.summary,
   };
 }

@@ -20,22 +20,27 @@ export function oneLine(text: string, length: number): string {
   return line.length > length || start.length < text.length ? `${head(line, length)}…` : line;
 }
 
-// The same few tool names and keys come up in every step of a conversation.
-const knownWords = new Map<string, readonly string[]>();
 const MOST_KNOWN = 1000;
 
+/** For functions of a name: the same few tool names and keys come up in every step. */
+export function memoized<T>(of: (name: string) => T): (name: string) => T {
+  const known = new Map<string, T>();
+  return (name) => {
+    if (known.has(name)) return known.get(name) as T;
+    const value = of(name);
+    if (known.size === MOST_KNOWN) known.clear();
+    if (name.length <= 64) known.set(name, value);
+    return value;
+  };
+}
+
 /** The lower-case words of an identifier such as `readFile` or `mcp__fs__read_file`. */
-export function wordsOf(identifier: string): readonly string[] {
-  const known = knownWords.get(identifier);
-  if (known) return known;
-  const words = identifier
+export const wordsOf = memoized((identifier): readonly string[] =>
+  identifier
     .replace(/([a-z\d])([A-Z])/g, "$1 $2")
     .toLowerCase()
-    .split(/[^a-z\d]+/);
-  if (knownWords.size === MOST_KNOWN) knownWords.clear();
-  if (identifier.length <= 64) knownWords.set(identifier, words);
-  return words;
-}
+    .split(/[^a-z\d]+/),
+);
 
 /** FNV-1a with a final mix. Stored references and fingerprints depend on its exact values. */
 export function hash(text: string, seed = 0x811c9dc5): number {

@@ -1,6 +1,6 @@
 import { isRecord, type JsonContainer } from "../json.js";
 import { PATCH_HEADER } from "../ledger/call-shape.js";
-import { errorLines } from "../ledger/error-lines.js";
+import { errorLines, mostTelling } from "../ledger/error-lines.js";
 import { clipMarker, originOf, withoutClipMarker } from "../markers.js";
 import { fairShare, shrinkToFit, sum } from "../numbers.js";
 import { head, tail } from "../text.js";
@@ -30,7 +30,10 @@ function shorten(text: string, length: number): string {
   const start = head(text, Math.floor(length * 0.6));
   const middle = text.slice(start.length);
   let left = length * 0.25;
-  const key = [...(middle.match(PATCH_HEADER) ?? []), ...errorLines(middle, length >> 8)];
+  const key = [
+    ...(middle.match(PATCH_HEADER) ?? []),
+    ...mostTelling(errorLines(middle), length >> 8),
+  ];
   const between = key.filter((line) => (left -= line.length + 1) >= 0).join("\n");
   const end = tail(middle, length - start.length - between.length);
   return between ? `${start}${GAP}\n${between}\n${GAP}${end}` : start + GAP + end;

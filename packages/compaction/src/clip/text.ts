@@ -1,6 +1,6 @@
 import type { Counter } from "@windrow/tokens";
 import { PATCH_HEADER } from "../ledger/call-shape.js";
-import { errorLines } from "../ledger/error-lines.js";
+import { errorLines, mostTelling } from "../ledger/error-lines.js";
 import { clipMarker, originOf, withoutClipMarker } from "../markers.js";
 import { shrinkToFit } from "../numbers.js";
 import { head, oneLine, tail } from "../text.js";
@@ -27,7 +27,7 @@ export function lengthFor(text: string, tokens: number, count: Counter): number 
 function keyLines(middle: string, room: number): string[] {
   const patched = (middle.match(PATCH_HEADER) ?? []).map((line) => oneLine(line, 400));
   let left = room;
-  const lines = [...patched, ...errorLines(middle, MOST_KEY_LINES)];
+  const lines = [...patched, ...mostTelling(errorLines(middle), MOST_KEY_LINES)];
   return lines.filter((line) => (left -= line.length + 1) >= 0);
 }
 

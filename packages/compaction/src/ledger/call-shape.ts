@@ -1,6 +1,7 @@
 import { isRecord, parseContainer } from "../json.js";
 import type { ToolRule } from "../options.js";
-import { oneLine, wordsOf } from "../text.js";
+import { oneLine } from "../text.js";
+import { meaningOf, verbsOf, type Meaning, type Verbs } from "./names.js";
 import { commandLine, commandsInScript } from "./shell.js";
 import { todoShapeOf, type TodoShape } from "./todos.js";
 import { shortValues } from "./values.js";
@@ -19,23 +20,12 @@ export interface Call {
 }
 
 const PATH_LENGTH = 400;
-const PATH_KEY = /^(?:\w*_)?(?:file_?)?(?:paths?|files?|filenames?|file_name)$/;
-const COMMAND_KEY = /^(?:(?:shell|bash)_)?(?:cmd|commands?|command_?line)$/;
-const EDIT_KEY = /^(?:(?:old|new)_?(?:str|string|text|source)|edits|patch|diff|file_text)$/;
-const SEARCH_KEY = /^(?:pattern|regex|glob)$/;
-const WRITE_VERB =
-  /^(?:write|edit|multiedit|create|replace|patch|insert|append|save|update|modify)$/;
-const ACT_VERB =
-  /^(?:send|post|set|add|delete|remove|cancel|submit|issue|apply|process|book|pay|charge|close|move|run|execute|upload)$/;
-const READ_VERB = /^(?:read|view|cat|open|show|load|get)$/;
-const LOOK_VERB =
-  /^(?:get|list|ls|search|find|look|lookup|read|fetch|view|show|check|describe|inspect|retrieve|recall|wait|poll)$/;
+/** An input that is no JSON, but a path alone. */
+const BARE_PATH = /^(?!\w+:\/\/)(?=.*[./\\])\S+$/;
 
 export const PATCH_HEADER =
   /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b\/)([^\t\r\n]+)/gm;
 
-const has = (words: readonly string[], pattern: RegExp): boolean =>
-  words.some((word) => pattern.test(word));
 const isString = (value: unknown): value is string => typeof value === "string" && value !== "";
 
 function patchedFiles(patch: unknown): string[] {
@@ -45,6 +35,13 @@ function patchedFiles(patch: unknown): string[] {
   return [...text.matchAll(PATCH_HEADER)].map(([, path = ""]) => oneLine(path, PATH_LENGTH));
 }
 
+/** A path, or a list of paths or of records that each have one. */
+function pathsIn(value: unknown): string[] {
+  if (!Array.isArray(value)) return isString(value) ? [oneLine(value, PATH_LENGTH)] : [];
+  const paths = value.map((item: unknown) => (isRecord(item) ? item.path : item));
+  return paths.filter(isString).flatMap(pathsIn);
+}
+
 function commandsIn(value: unknown): string[] {
   if (!Array.isArray(value)) return isString(value) ? [value] : [];
   const words = value.filter(isString);
@@ -52,60 +49,60 @@ function commandsIn(value: unknown): string[] {
   return words[0]?.includes(" ") ? words : commandsIn(words.join(" "));
 }
 
-function shapeOfText(input: string, verbs: readonly string[]): Shape | undefined {
+function shapeOfText(input: string, verbs: Verbs): Shape | undefined {
   const paths = patchedFiles(input);
   if (paths.length > 0) return { kind: "changed", paths };
-  const commands = has(verbs, /^(?:bash|shell|sh|terminal)$/) ? [input] : commandsInScript(input);
-  return commands.length > 0 ? { kind: "commands", lines: commands.map(commandLine) } : undefined;
+  const commands = verbs.isShell ? [input] : commandsInScript(input);
+  if (commands.length > 0) return { kind: "commands", lines: commands.map(commandLine) };
+  const isAboutFile = verbs.words.length === 1 || verbs.words.includes("file");
+  if (!isAboutFile || input.length > PATH_LENGTH || !BARE_PATH.test(input)) return undefined;
+  if (verbs.reads) return { kind: "read", paths: [input] };
+  return verbs.writes ? { kind: "changed", paths: [input] } : undefined;
+}
+
+function shapeOfFields(fields: Record<string, unknown>, verbs: Verbs): Shape {
+  const found: Partial<Record<Meaning, unknown[]>> = {};
+  for (const key in fields) {
+    const meaning = meaningOf(key);
+    if (meaning) (found[meaning] ??= []).push(fields[key]);
+  }
+  const paths = found.path?.flatMap(pathsIn) ?? [];
+  const commands =
+    (found.command ?? (verbs.isShell ? found.script : []))?.flatMap(commandsIn) ?? [];
+  // A one-word command is an operation where it stands beside a path, or the tool runs nothing.
+  const isOperation = (paths.length > 0 || !verbs.runs) && /^\w+$/.test(commands[0] ?? "");
+  const doing = isOperation ? verbsOf(commands.pop() ?? "") : verbs;
+
+  const patches = commands.filter((command) => command.includes("*** Begin Patch"));
+  const patched = (found.patch ?? patches).flatMap(patchedFiles);
+  if (patched.length > 0) return { kind: "changed", paths: patched };
+  if (commands.length > 0) return { kind: "commands", lines: commands.map(commandLine) };
+  if ((found.pattern || doing.searches) && !doing.writes && !doing.acts) {
+    return { kind: "search", paths };
+  }
+  if (paths.length > 0 && !("method" in fields)) {
+    if (doing.reads) return { kind: "read", paths };
+    if (doing.writes || found.edit || found.patch) return { kind: "changed", paths };
+  }
+  return { kind: doing.looks ? "lookup" : "action", paths };
 }
 
 export function shapeOf({ name, input }: Call, rule?: ToolRule): Shape {
   if (rule?.describe) return { kind: "action", paths: [] };
   const parsed = parseContainer(input);
   const fields = isRecord(parsed) ? parsed : {};
-  // Only the tool's own name says what it does: a server's prefix does not.
-  const verbs = wordsOf(name.split("__").at(-1) ?? name);
-  const freeText = parsed ? (Object.keys(fields).length === 1 ? fields.input : undefined) : input;
+  const verbs = verbsOf(name);
+  const freeText = parsed
+    ? fields.input && Object.keys(fields).length === 1 && fields.input
+    : input;
   const textShape = isString(freeText) && shapeOfText(freeText, verbs);
   if (textShape) return textShape;
 
-  const todos = todoShapeOf(fields, verbs);
-  if (todos) return todos;
-  const skill = has(verbs, /^skill$/) && (fields.skill ?? fields.name ?? Object.values(fields)[0]);
+  const skill =
+    verbs.loadsSkill &&
+    (parsed ? (fields.skill ?? fields.name ?? Object.values(fields)[0]) : input);
   if (isString(skill)) return { kind: "skill", name: oneLine(skill, 120) };
-
-  const keys = Object.keys(fields).map((key) => [wordsOf(key).join("_"), key] as const);
-  const valuesAt = (pattern: RegExp): unknown[] =>
-    keys.filter(([words]) => pattern.test(words)).map(([, key]) => fields[key]);
-  const paths = valuesAt(PATH_KEY)
-    .flat()
-    .filter(isString)
-    .map((path) => oneLine(path, PATH_LENGTH));
-  const commands = valuesAt(COMMAND_KEY).flatMap(commandsIn);
-  // An editor tool takes its operation as a one-word command beside a path.
-  const operation =
-    paths.length > 0 && /^\w+$/.test(commands[0] ?? "") ? commands.pop() : undefined;
-  const doing = operation ? wordsOf(operation) : verbs;
-
-  const patches = [
-    ...valuesAt(/^(?:patch|diff)(?:_text)?$/),
-    ...commands.filter((command) => command.includes("*** Begin Patch")),
-  ];
-  const patched = patches.flatMap(patchedFiles);
-  if (patched.length > 0) return { kind: "changed", paths: patched };
-  if (commands.length > 0) return { kind: "commands", lines: commands.map(commandLine) };
-  if (valuesAt(SEARCH_KEY).length > 0 || has(doing, /^(?:grep|glob)$/)) {
-    if (!has(doing, WRITE_VERB) && !has(doing, ACT_VERB)) return { kind: "search", paths };
-  }
-  if (paths.length > 0 && !("method" in fields)) {
-    if (has(doing, READ_VERB)) return { kind: "read", paths };
-    if (has(doing, WRITE_VERB) || valuesAt(EDIT_KEY).length > 0) return { kind: "changed", paths };
-  }
-  // The first verb decides: `get_refund` looks, and `create_search_index` acts.
-  const verb = doing.find((word) =>
-    [LOOK_VERB, WRITE_VERB, ACT_VERB].some((kind) => kind.test(word)),
-  );
-  return { kind: verb && LOOK_VERB.test(verb) ? "lookup" : "action", paths };
+  return todoShapeOf(fields, verbs.words) ?? shapeOfFields(fields, verbs);
 }
 
 /** A call as the ledger shows it: `refund(order_id=1182, amount=59.9)`. */

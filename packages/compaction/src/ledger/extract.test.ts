@@ -163,6 +163,65 @@ describe("calls", () => {
   });
 });
 
+describe("outcomes", () => {
+  const listsAfter = async (...call) => filled(await ledgerAfter([user("Go."), ...step(...call)]));
+
+  test("a failure that a pipe hides is one, and an error that a command only shows is none", async () => {
+    const printed = "Exit code: 0\nrunning\n2 failed, 7 passed";
+    expect(await listsAfter("run", { cmd: "pytest | tail -3" }, printed)).toEqual({
+      errors: ["pytest | tail -3 → failed: 2 failed, 7 passed"],
+    });
+    expect((await listsAfter("run", { cmd: "git log | tail" }, printed)).errors).toBeUndefined();
+  });
+
+  test("a diagnostic is chosen over lines that only mention an error", async () => {
+    const chatter = times(6, (at) => `checking error handling ${at}`).join("\n");
+    const printed = `${chatter}\nsrc/a.c:12:3: error: no member x\n${chatter}\nexit code 1`;
+    const { errors } = await listsAfter("run", { cmd: "make" }, printed);
+    expect(errors[0]).toContain("src/a.c:12:3: error: no member x");
+  });
+
+  test("an MCP server's envelope gives what its text alone would", async () => {
+    const wrapped = (text, more) => ({ content: [{ type: "text", text }], ...more });
+    const booked = JSON.stringify({ booking_id: "BK-20931" });
+    expect(await listsAfter("book", {}, wrapped(booked))).toEqual({
+      actions: ["book() → ok: booking_id=BK-20931"],
+    });
+    expect(await listsAfter("book", {}, wrapped("Sold out", { isError: true }))).toEqual({
+      errors: ["book() → failed: Sold out"],
+    });
+  });
+
+  test("an id at the end of a long value is kept", async () => {
+    const message = `${"We have looked into this for you. ".repeat(6)}Your case is CS-77120.`;
+    const { actions } = await listsAfter("escalate", {}, { message });
+    expect(actions[0]).toContain("CS-77120");
+  });
+
+  test.each(["check_in", "get_or_create_cart"])("%s is an action, not a look-up", async (name) => {
+    expect(await listsAfter(name, { id: 4 }, "ok")).toEqual({ actions: [`${name}(id=4) → ok`] });
+  });
+
+  test.each([
+    [
+      "<write_to_file>\n<path>a.ts</path>\n<content>x</content>\n</write_to_file>",
+      "[write_to_file for 'a.ts'] Result:\nSaved.",
+    ],
+    [
+      "<function=edit_file>\n<parameter=path>a.ts</parameter>\n</function>",
+      "EXECUTION RESULT of [edit_file]:\nSaved.",
+    ],
+    [
+      '<tool_call>\n{"name":"write_file","arguments":{"path":"a.ts"}}\n</tool_call>',
+      "<tool_response>Saved.</tool_response>",
+    ],
+  ])("a call spelled as %j is one, and its result is no request", async (call, result) => {
+    const ledger = await ledgerAfter([user("Fix it."), assistant(call), user(result)]);
+    expect(ledger.lists.changed).toEqual(["a.ts"]);
+    expect(ledger.requests.map(({ text }) => text)).toEqual(["Fix it."]);
+  });
+});
+
 describe("the user's words", () => {
   const wordsOf = async (text) =>
     (await ledgerAfter([user(text)])).requests.map((request) => request.text);

@@ -63,8 +63,7 @@ export function extractLedger(
   for (const { role, parts } of folded) {
     for (const part of parts) {
       const call = calls.get(part);
-      const result = part.type === "text" ? { output: part.text } : part;
-      if (call && "output" in result) recordCall(work, call, readCall(call, result, settings));
+      if (call) recordCall(work, readCall(call, part, settings));
       else recordPart(work, part, role, remarks);
     }
   }

@@ -3,13 +3,10 @@ import { masksTerminalOutput, noteInMask, originOf, withoutClipMarker } from "..
 import type { ToolRule } from "../options.js";
 import { head, oneLine, tail } from "../text.js";
 import type { Call, Shape } from "./call-shape.js";
-import { errorLines } from "./error-lines.js";
+import { endsInFailure, errorLines, mostTelling } from "./error-lines.js";
+import { withoutEnvelope, type Result } from "./result.js";
+import { onlyShows } from "./shell.js";
 import { shortValues } from "./values.js";
-
-export interface Result {
-  output: string;
-  isError?: boolean | undefined;
-}
 
 /** The characters of a result that are worth keeping, for the kinds of call where any are. */
 const VALUES_LENGTH: Partial<Record<Shape["kind"], number>> = {
@@ -50,8 +47,16 @@ function reportsFailure(output: string): boolean {
   return Boolean(error) || listed || success === false || ok === false || status === "error";
 }
 
-/** The first few error lines and the last, which is where test runners and tracebacks conclude. */
-function errorsIn(output: string): string {
+/** Many tools give no exit code, and that of `make | tail` is `tail`'s. */
+function mayHideFailure(shape: Shape, code: number | undefined): boolean {
+  if (shape.kind !== "commands") return shape.kind === "action" && code === undefined;
+  return shape.lines.every(
+    (line) => (code === undefined || line.includes("|")) && !onlyShows(line),
+  );
+}
+
+/** The `most` telling error lines and the last, which is where test runners and tracebacks conclude. */
+function errorsIn(output: string, most: number): string {
   const fields = parseContainer(output);
   const streams = isRecord(fields) ? [fields.output, fields.stdout, fields.stderr] : [];
   const printed = streams.filter((stream) => typeof stream === "string").join("\n");
@@ -59,17 +64,16 @@ function errorsIn(output: string): string {
   const text = withoutClipMarker(printed || output)
     .replace(COLOUR, "")
     .replace(WRAPPING, "");
-  const ending = tail(text, 2000);
-  const wholeLines = ending.length < text.length ? ending.slice(ending.indexOf("\n") + 1) : ending;
-  const lines = new Set([...errorLines(text, 3), ...errorLines(wholeLines, Infinity).slice(-1)]);
+  const all = errorLines(text);
+  const lines = new Set([...mostTelling(all, most), ...all.slice(-1)]);
   return lines.size > 0 ? [...lines].join(" | ") : oneLine(text.trim(), 200);
 }
 
 /** A long report is cut to its opening, so it says where the rest is. */
-function valuesIn(output: string, length: number): string {
+function valuesIn(output: string, length: number, whole: string): string {
   const values = shortValues(output, length);
   return output.length > 4 * length
-    ? `${values} (ref ${originOf(output).reference})`.trim()
+    ? `${values} (ref ${originOf(whole).reference})`.trim()
     : values;
 }
 
@@ -78,24 +82,26 @@ function valuesIn(output: string, length: number): string {
  * line, so a masked result gives what the whole one would have.
  */
 export function outcomeOf(call: Call, shape: Shape, result: Result, rule?: ToolRule): string {
-  const { output, isError = false } = result;
-  const note = noteInMask(output);
+  const note = noteInMask(result.output);
   if (note !== undefined) return oneLine(note, 1200) || "ok";
+  const { output, isError = false } = withoutEnvelope(result);
 
   // What a file or a page says is not the outcome of reading it.
   const quotes = shape.kind === "read" || shape.kind === "search" || shape.kind === "skill";
   const code = quotes ? undefined : exitCodeIn(output);
   const tooLongForAnError = quotes && output.length > 400;
-  const failed =
+  const isReported =
     isError ||
     output.endsWith("\n[error]") ||
     (code === undefined ? !tooLongForAnError && reportsFailure(output) : code !== 0);
+  const failed = isReported || (mayHideFailure(shape, code) && endsInFailure(output));
 
   const length = VALUES_LENGTH[shape.kind];
   let details = "";
-  if (rule?.describe) details = oneLine(rule.describe({ input: call.input, output, isError }), 600);
-  else if (failed) details = errorsIn(output);
-  else if (length && !isTerminalOutput(output)) details = valuesIn(output, length);
+  if (rule?.describe)
+    details = oneLine(rule.describe({ input: call.input, output: result.output, isError }), 600);
+  else if (failed) details = errorsIn(output, isReported ? 3 : 1);
+  else if (length && !isTerminalOutput(output)) details = valuesIn(output, length, result.output);
   const verdict = failed ? `failed${code ? `, exit ${code}` : ""}` : "ok";
   return details && details !== "ok" ? `${verdict}: ${details}` : verdict;
 }

@@ -1,29 +1,41 @@
+import type { Part } from "@windrow/messages";
 import { ruleFor, type Settings } from "../options.js";
-import { shapeOf, type Call, type Shape } from "./call-shape.js";
-import { isTerminalOutput, outcomeOf, type Result } from "./outcome.js";
+import { callLine, shapeOf, type Call, type Shape } from "./call-shape.js";
+import { isTerminalOutput, outcomeOf } from "./outcome.js";
+import { resultIn } from "./result.js";
 
 /** All that a mask or the ledger takes from one finished call. */
 export interface Reading {
+  call: Call;
   shape: Shape;
+  /** The call as an entry of the ledger names it. */
+  source: string;
   outcome: string;
   /** Whether the result is what a command printed. */
   isPrinted: boolean;
 }
 
-// One compaction reads a call up to three times: to mask it, to size the ledger, and to write it.
-const readings = new WeakMap<Settings, Map<Result, Reading & { call: Call }>>();
+function sourceOf(call: Call, shape: Shape): string {
+  if (shape.kind === "commands") return shape.lines.join(" ; ");
+  if (shape.kind === "changed" || shape.kind === "read") {
+    return `${shape.kind === "read" ? "reading" : "changing"} ${shape.paths.join(", ")}`;
+  }
+  return callLine(call);
+}
 
-export function readCall(call: Call, result: Result, settings: Settings): Reading {
-  const known = readings.get(settings) ?? new Map<Result, Reading & { call: Call }>();
-  let reading = known.get(result);
+/** Reads `call` and the part that is its `answer`. */
+export function readCall(call: Call, answer: Part, settings: Settings): Reading {
+  let reading = settings.readings.get(answer);
   if (reading?.call !== call) {
+    const result = resultIn(answer);
     const rule = ruleFor(call.name, settings);
     const shape = shapeOf(call, rule);
     const mayBePrinted = !rule?.describe && (shape.kind === "action" || shape.kind === "lookup");
     const isPrinted =
       shape.kind === "commands" || (mayBePrinted && isTerminalOutput(result.output));
-    reading = { call, shape, outcome: outcomeOf(call, shape, result, rule), isPrinted };
-    readings.set(settings, known.set(result, reading));
+    const outcome = outcomeOf(call, shape, result, rule);
+    reading = { call, shape, source: sourceOf(call, shape), outcome, isPrinted };
+    settings.readings.set(answer, reading);
   }
   return reading;
 }

@@ -1,15 +1,16 @@
 import type { Message } from "@windrow/messages";
 import type { Ledger, Request } from "./ledger.js";
-import { isObservation, questionBefore, usersWords } from "./user-text.js";
+import { isObservation, isResultHeading, questionBefore, usersWords } from "./user-text.js";
 
 export interface Turn {
   message: Message;
   isFolded: boolean;
 }
 
-function wordsIn(message: Message): string {
-  const words = message.parts.map((part) => (part.type === "text" ? usersWords(part.text) : ""));
-  return words.filter(Boolean).join("\n\n");
+function wordsIn({ parts }: Message): string {
+  const texts = parts.filter((part) => part.type === "text").map(({ text }) => text);
+  const own = texts.filter((_, index) => !isResultHeading(texts[index - 1] ?? ""));
+  return own.map(usersWords).filter(Boolean).join("\n\n");
 }
 
 /** A repeat stands once, where it was last said. The first request keeps its place. */

@@ -49,7 +49,7 @@ export function commandsInScript(script: string): string[] {
   );
 }
 
-/** The command in a reply that spells it as a fenced block, for a harness to run. */
-export function fencedCommand(text: string): string | undefined {
-  return /^```\w*(?:bash|sh|shell|command)\w*\r?\n([^]*?)^```/m.exec(text)?.[1];
+/** Whether a command shows files or history, whose errors are not its own. */
+export function onlyShows(line: string): boolean {
+  return /(?:^|[;&⏎] *)(?:cat|head|tail|sed|nl|less|grep|rg|git (?:log|show|diff)|gh)\b/.test(line);
 }

@@ -1,4 +1,4 @@
-import { masksTerminalOutput } from "../markers.js";
+import { masksResult } from "../markers.js";
 import { head, tail, wordsOf } from "../text.js";
 
 const OPENING_TAG = /\s*<([A-Za-z][\w-]{0,63})(?:\s[^<>]{0,300})?>/y;
@@ -14,6 +14,9 @@ const USER_WORD =
 
 const HARNESS_OPENING =
   /^\s*(?:\[(?:windrow[: ]|Request interrupted)|(?:Observation|Tool (?:result|output)):|# [^\n]{0,80}\.md instructions[^\n]*\n\s*<)/i;
+/** Opens a result. What follows a tool that asks, or that ends the turn, is the user's reply. */
+const RESULT_HEADING =
+  /^\s*(?:\[(?!ask|\w*(?:completion|respon))\w{1,80}(?: for [^]{1,2000}?)?\] Result:|EXECUTION RESULT of \[[\w.-]{1,80}\]:)/;
 const TYPED_COMMAND = /<command-name>([^<]{1,200})<\/command-name>[^]{0,400}?<command-args>/;
 
 const QUESTION_LENGTH = 280;
@@ -66,7 +69,7 @@ function withoutTrailingAsides(text: string): string {
 
 /** What the user wrote in a user-role text. Empty where a harness injected all of it. */
 export function usersWords(text: string): string {
-  if (HARNESS_OPENING.test(text)) return "";
+  if (HARNESS_OPENING.test(text) || RESULT_HEADING.test(text)) return "";
   if (withoutLeadingBlocks(text, isHarnessTag).trim() === "") return typedCommand(text);
   return withoutTrailingAsides(withoutLeadingBlocks(text, isHarnessAside)).trim();
 }
@@ -84,7 +87,16 @@ function typedCommand(text: string): string {
 export function isObservation(text: string): boolean {
   const opening =
     /^\s*(?:<(?:returncode|output|observation|stdout|tool.?(?:result|response))>|Observation:)/i;
-  return opening.test(text) || masksTerminalOutput(text);
+  return opening.test(text) || RESULT_HEADING.test(text) || masksResult(text);
+}
+
+/** Whether a text only announces a result, which is then the message's next text. */
+export function isResultHeading(text: string): boolean {
+  return RESULT_HEADING.exec(text)?.[0] === text.trimEnd();
+}
+
+export function withoutResultHeading(text: string): string {
+  return text.replace(RESULT_HEADING, "");
 }
 
 export function skillLoadedBy(text: string): string | undefined {

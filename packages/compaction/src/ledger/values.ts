@@ -1,16 +1,16 @@
 import { parseContainer } from "../json.js";
 import { head, oneLine, tail, wordsOf } from "../text.js";
 
-/** A value up to this long is kept whole. A longer one is prose, of which the opening will do. */
+/** A value up to this long is kept whole. A longer one is prose, of which the opening and ids will do. */
 const VALUE_LENGTH = 100;
-const OPENING_LENGTH = 40;
 const MOST_VALUES = 400;
 const MOST_DEPTH = 5;
 
 const NAMING_WORD = /^(?:ids?|uuid|number|no|ref|reference|code|key|url|tracking|confirmation)$/;
 const OUTCOME_WORD = /^(?:status|state|amount|total|price|currency|result|error|name|date|eta)$/;
 /** A word with digits in it, such as `RF-20931` or `re_3Nk8`, that is long enough to be an id. */
-const IDENTIFIER = /(?<![\w-])(?=[\w-]{0,40}\d)[A-Za-z#][\w-]{5,63}(?![\w-])/g;
+const IDENTIFIER =
+  /(?<![\w-])(?=(?:[A-Za-z_#-]{0,40}\d){2})(?:[A-Za-z#][\w-]{5,63}|\d\w{5,63})(?![\w-])/g;
 
 interface Value {
   text: string;
@@ -22,11 +22,11 @@ function collect(value: unknown, path: string[], found: Value[]): void {
   if (value === null || value === "" || found.length >= MOST_VALUES) return;
   if (typeof value !== "object") {
     const whole = typeof value === "string" ? value : JSON.stringify(value);
-    const text = oneLine(whole, whole.length > VALUE_LENGTH ? OPENING_LENGTH : VALUE_LENGTH);
+    const text = valuesOfText(whole, VALUE_LENGTH);
     const words = wordsOf(path.at(-1) ?? "");
     const names = words.some((word) => NAMING_WORD.test(word));
     const tells = words.some((word) => OUTCOME_WORD.test(word));
-    const weight = text.endsWith("…") ? 4 : names ? 0 : tells ? 1 : 2;
+    const weight = whole.length > VALUE_LENGTH ? 4 : names ? 0 : tells ? 1 : 2;
     const key = oneLine(path.slice(-2).join("."), 60);
     const shown = /[,=()]/.test(text) ? `"${text}"` : text;
     found.push({ text: key ? `${key}=${shown}` : shown, rank: weight + path.length * 0.9 });

@@ -1,4 +1,3 @@
-import { callLine, type Call, type Shape } from "./call-shape.js";
 import { LISTS, mapLists, type Ledger, type List } from "./ledger.js";
 import { isFailure } from "./outcome.js";
 import type { Reading } from "./reading.js";
@@ -64,17 +63,8 @@ function addAction(work: Work, entry: string): void {
   add(work, "actions", entry, times > 1 ? `${entry} [${times} times]` : entry);
 }
 
-function sourceOf(call: Call, shape: Shape): string {
-  if (shape.kind === "commands") return shape.lines.join(" ; ");
-  if (shape.kind === "changed" || shape.kind === "read") {
-    return `${shape.kind === "read" ? "reading" : "changing"} ${shape.paths.join(", ")}`;
-  }
-  return callLine(call);
-}
-
 /** Enters one finished call in the list that its shape and outcome belong to. */
-export function recordCall(work: Work, call: Call, { shape, outcome, isPrinted }: Reading): void {
-  const source = sourceOf(call, shape);
+export function recordCall(work: Work, { shape, source, outcome, isPrinted }: Reading): void {
   const entry = source + ARROW + outcome;
 
   // That is how a search says that it found nothing.

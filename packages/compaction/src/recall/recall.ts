@@ -8,6 +8,7 @@ import { callsByResult } from "../ledger/exchanges.js";
 import { usersWords } from "../ledger/user-text.js";
 import { noteInMask, REFERENCE, referenceTo, referenceToMedia } from "../markers.js";
 import { shrinkToFit } from "../numbers.js";
+import { opaqueText, wholeOutput } from "../opaque.js";
 import { scaleOf, type CountOptions } from "../options.js";
 import { head, oneLine, tail } from "../text.js";
 import { search } from "./search.js";
@@ -69,7 +70,10 @@ function itemsOf(messages: readonly Message[]): Item[] {
       return [
         ...("text" in part ? [item(part.type === "text" ? role : "reasoning", part.text)] : []),
         ...("input" in part ? [item(`input of ${name}`, part.input)] : []),
-        ...("output" in part ? [item(`result of ${name}`, part.output)] : []),
+        ...("output" in part ? [item(`result of ${name}`, wholeOutput(part))] : []),
+        ...(part.type === "opaque"
+          ? [item(name ? `result of ${name}` : role, opaqueText(part))]
+          : []),
       ].filter(({ text }) => noteInMask(text) === undefined);
     }),
   );

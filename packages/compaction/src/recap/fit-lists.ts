@@ -1,7 +1,6 @@
-import type { Counter } from "@windrow/tokens";
 import { LISTS, mapLists, type Ledger, type List } from "../ledger/ledger.js";
 import { isFinished } from "../ledger/todos.js";
-import { escape } from "./layout.js";
+import type { Settings } from "../options.js";
 import { writeList } from "./write.js";
 
 type Lists = Ledger["lists"];
@@ -12,25 +11,29 @@ function inOrderOfKeeping(list: List, entries: string[]): string[] {
   return [...entries.filter((todo) => !isFinished(todo)), ...entries.filter(isFinished).reverse()];
 }
 
+function isIn(entries: string[]): (entry: string) => boolean {
+  const set = new Set(entries);
+  return (entry) => set.has(entry);
+}
+
 /** Keeps entries, from the most important list down, until the next would pass `room` tokens. */
 export function fitLists(
   all: Partial<Lists>,
   room: number,
-  count: Counter,
+  { count, countEntry }: Settings,
 ): { lists: Lists; tokens: number } {
   const lists = mapLists((): string[] => []);
   let tokens = 0;
   for (const list of LISTS) {
     const entries = all[list] ?? [];
-    const kept = new Set<string>();
+    const kept: string[] = [];
     for (const entry of inOrderOfKeeping(list, entries)) {
-      const tags = kept.size === 0 ? count(writeList(list, [""])) + 1 : 0;
-      const size = tags + count(`${escape(entry)}\n`);
+      const size = countEntry(entry) + (kept.length === 0 ? count(writeList(list, [""])) + 1 : 0);
       if (tokens + size > room) break;
-      kept.add(entry);
+      kept.push(entry);
       tokens += size;
     }
-    lists[list] = entries.filter((entry) => kept.has(entry));
+    lists[list] = list === "todos" ? entries.filter(isIn(kept)) : kept.reverse();
     if (lists[list].length < entries.length) break;
   }
   return { lists, tokens };

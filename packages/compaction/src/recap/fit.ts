@@ -34,7 +34,7 @@ export function ledgerTokens(ledger: Ledger, room: number, settings: Settings): 
   for (const request of ledger.requests) {
     if (tokens < room) tokens += sizeRequest(request, settings).tokens;
   }
-  return Math.min(room, tokens + fitLists(withoutRemarks(ledger).lists, room, count).tokens);
+  return Math.min(room, tokens + fitLists(withoutRemarks(ledger).lists, room, settings).tokens);
 }
 
 /** The longest summary that a recap of `room` tokens has room for, beside `ledger`. */
@@ -69,8 +69,8 @@ export function fitRecap(
   const preamble = isRoomy ? preambleFor(settings.recallTool) : "";
   const question = count(ledger.question ?? "") < room / 2 ? ledger.question : undefined;
   const requests = ledger.requests.map((request) => sizeRequest(request, settings));
-  const listTokens = fitLists(withoutRemarks(ledger).lists, room, count).tokens;
-  const workDoneTokens = fitLists({ changed, actions }, room * SHARE.workDone, count).tokens;
+  const listTokens = fitLists(withoutRemarks(ledger).lists, room, settings).tokens;
+  const workDoneTokens = fitLists({ changed, actions }, room * SHARE.workDone, settings).tokens;
   const summaryCap = whole.summary ? summaryRoom(ledger, room, settings) : 0;
   const remarkRoom = room * (whole.standsAlone ? SHARE.summary : SHARE.lastRemark);
   const lastRemark = remarks.slice(-1).filter((remark) => isRoomy && count(remark) < remarkRoom);
@@ -87,7 +87,7 @@ export function fitRecap(
 
     const share = Math.max(free * SHARE.requests, free - listTokens);
     const kept = fitRequests(requests, { share, room: free - workDoneTokens }, settings);
-    const { lists } = fitLists(otherLists, free - sum(kept, ({ tokens }) => tokens), count);
+    const { lists } = fitLists(otherLists, free - sum(kept, ({ tokens }) => tokens), settings);
     lists.remarks.push(...lastRemark);
 
     const fitted = withLosses(

@@ -1,5 +1,6 @@
 import type { Family, MediaPart } from "@windrow/messages";
 import { imageTokens, type Counter } from "@windrow/tokens";
+import { ENCODED_BLOB } from "../opaque.js";
 import { imageMeta } from "image-meta";
 
 /** How PNG, GIF, WebP and JPEG start in base64, and how much of each holds its dimensions. */
@@ -8,7 +9,6 @@ const UNKNOWN_SIZE = { width: 1024, height: 1024 };
 
 // Providers charge for documents by the page and for sound by the second, and we decode neither.
 const FILE_TOKENS = { least: 1500, most: 30_000, bytesEach: 100 };
-const ENCODED_BLOB = /^(?:data:[^,]{0,100},)?[\w+/=-]{1000}/;
 
 function dimensionsOf(data = ""): { width: number; height: number } {
   const length = HEADER_LENGTH[data.slice(0, 4)];

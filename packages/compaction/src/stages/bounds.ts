@@ -1,5 +1,6 @@
 import type { Part } from "@windrow/messages";
 import { sum } from "../numbers.js";
+import type { Settings } from "../options.js";
 import { FRAMING } from "../size/request.js";
 import { hasPart, looseTokens, type Entry, type Group } from "../view/entry.js";
 
@@ -14,9 +15,13 @@ export function openRound(groups: readonly Group[]): number | undefined {
   const index = groups.findLastIndex((group) =>
     group.some(({ original }) => original.role === "assistant"),
   );
-  const madeCalls = hasPart(
-    groups[index] ?? [],
-    ({ type }) => type === "tool-call" || type === "tool",
+  const group = groups[index] ?? [];
+  // Calls that the provider ran, or that hold their result, end with an answer in the same reply.
+  const isAnswered = index < groups.length - 1 && group.at(-1)?.parts.at(-1)?.type === "text";
+  const madeCalls = hasPart(group, (part) =>
+    part.type === "tool-call"
+      ? !(part.providerExecuted && isAnswered)
+      : part.type === "tool" && !isAnswered,
   );
   return madeCalls && groups.length - index <= MOST_QUEUED ? index : undefined;
 }
@@ -37,9 +42,9 @@ export function recentTurns(groups: readonly Group[], aim: number): number {
 }
 
 /** Less than any clip or mask would leave of `group`. */
-function leastTokens(group: Group, aim: number): number {
+function leastTokens(group: Group, aim: number, { count }: Settings): number {
   const leastClip = (aim * QUARTER) / 2;
-  function leastOf({ original, count }: Entry, part: Part | null): number {
+  function leastOf({ original }: Entry, part: Part | null): number {
     if (part?.type === "tool-call") return FRAMING.call + Math.min(count(part.input), leastClip);
     if (part?.type === "tool-result")
       return FRAMING.result + Math.min(count(part.output), LEAST_MASK);
@@ -57,9 +62,13 @@ function leastTokens(group: Group, aim: number): number {
  * The first group that could stay. Those before it will be folded whatever the other stages do, so
  * they spend no time there: the work follows the aim's size, not the conversation's.
  */
-export function firstThatCouldStay(groups: readonly Group[], aim: number): number {
+export function firstThatCouldStay(
+  groups: readonly Group[],
+  aim: number,
+  settings: Settings,
+): number {
   let start = newestStep(groups);
   for (let tokens = 0; start > 0 && tokens <= aim;)
-    tokens += leastTokens(groups[--start] ?? [], aim);
+    tokens += leastTokens(groups[--start] ?? [], aim, settings);
   return start;
 }

@@ -1,7 +1,8 @@
-import type { Part } from "@windrow/messages";
+import type { Part, Role, ToolResultPart } from "@windrow/messages";
 import { clipOversized } from "../clip/clip.js";
 import { noteInMask } from "../markers.js";
 import { fairShare, shrinkToFit, sum } from "../numbers.js";
+import { opaqueText, wholeOutput } from "../opaque.js";
 import type { Settings } from "../options.js";
 import { looseTokens, withChanges, type Changes, type Entry, type Group } from "../view/entry.js";
 
@@ -14,7 +15,7 @@ interface Field {
   tokens: number;
 }
 
-function keysOf(part: Part): Key[] {
+function keysOf(part: Part, role: Role): Key[] {
   switch (part.type) {
     case "text":
       return ["text"];
@@ -23,7 +24,11 @@ function keysOf(part: Part): Key[] {
     case "tool-call":
       return part.providerExecuted ? [] : ["input"];
     case "tool-result":
-      return ["output"];
+      // A result inside a reply is of a tool that the provider ran, and has a shape that it checks.
+      return role === "assistant" ? [] : ["output"];
+    case "opaque":
+      // Content such as a search result or a document in blocks becomes text.
+      return role === "user" && part.callId === undefined ? ["text"] : [];
     case "tool":
       return ["input", "output"];
     default:
@@ -31,29 +36,39 @@ function keysOf(part: Part): Key[] {
   }
 }
 
-const textAt = (part: Part | null | undefined, key: Key): string =>
-  (part as Partial<Record<Key, string>> | null | undefined)?.[key] ?? "";
+/** Whether a result's attachments are all opaque, so that a clip can take them in as text. */
+function hasOnlyBlocks(part: Part | undefined): part is ToolResultPart {
+  return part?.type === "tool-result" && !!part.attachments?.every(({ type }) => type === "opaque");
+}
 
-function fieldsOf(entry: Entry): Field[] {
+function textAt(part: Part | undefined, key: Key): string {
+  if (part?.type === "opaque") return opaqueText(part);
+  if (hasOnlyBlocks(part)) return wholeOutput(part);
+  return (part as Partial<Record<Key, string>> | undefined)?.[key] ?? "";
+}
+
+function fieldsOf(entry: Entry, { count }: Settings): Field[] {
   const { role } = entry.original;
   if (entry.pinned || role === "system") return [];
   return entry.parts.flatMap((part, index) => {
-    // A result inside a reply is of a tool that the provider ran, and has a shape that it checks.
-    if (!part || (part.type === "tool-result" && role === "assistant")) return [];
-    const keys = keysOf(part).filter((key) => noteInMask(textAt(part, key)) === undefined);
-    return keys.map((key) => ({ index, key, tokens: entry.count(textAt(part, key)) }));
+    if (!part) return [];
+    const keys = keysOf(part, role).filter((key) => noteInMask(textAt(part, key)) === undefined);
+    return keys.map((key) => ({ index, key, tokens: count(textAt(part, key)) }));
   });
 }
 
 /** Clips each field to the tokens that `capOf` allows it, always from its original text. */
 function clipEntry(entry: Entry, capOf: (field: Field) => number, settings: Settings): Entry {
   const changes: Changes = {};
-  for (const field of fieldsOf(entry)) {
+  for (const field of fieldsOf(entry, settings)) {
     const cap = capOf(field);
     if (field.tokens <= cap) continue;
     const { index, key } = field;
-    const clipped = clipOversized(textAt(entry.original.parts[index], key), cap, settings);
-    if (entry.count(clipped) < field.tokens) changes[index] = { ...changes[index], [key]: clipped };
+    const part = entry.original.parts[index];
+    const clipped = clipOversized(textAt(part, key), cap, settings);
+    if (settings.count(clipped) >= field.tokens) continue;
+    const dropped = hasOnlyBlocks(part) && { dropAttachments: true };
+    changes[index] = { ...changes[index], [key]: clipped, ...dropped };
   }
   return withChanges(entry, changes, settings);
 }
@@ -70,22 +85,25 @@ export function clipOversizedItems(
     left -= Math.max(0, tokens - allowed);
     return allowed;
   }
-  return groups.map((group) => group.map((entry) => clipEntry(entry, capOf, settings)));
+  const clip = (entry: Entry): Entry =>
+    entry.tokens > cap ? clipEntry(entry, capOf, settings) : entry;
+  return groups.map((group) => group.map(clip));
+}
+
+function fieldSizes(groups: readonly Group[], settings: Settings): number[] {
+  return groups.flat().flatMap((entry) => fieldsOf(entry, settings).map(({ tokens }) => tokens));
 }
 
 /** What no clip can take from `groups`: framing, media and signed reasoning. */
-export function unclippableTokens(groups: readonly Group[]): number {
-  return looseTokens(groups) - sum(groups.flat().flatMap(fieldsOf), ({ tokens }) => tokens);
+export function unclippableTokens(groups: readonly Group[], settings: Settings): number {
+  return looseTokens(groups) - sum(fieldSizes(groups, settings), (tokens) => tokens);
 }
 
 /** Clips the longest texts of `groups` alike, until they fit in `budget` or only markers are left. */
 export function squeeze(groups: readonly Group[], budget: number, settings: Settings): Group[] {
   if (looseTokens(groups) <= budget) return [...groups];
-  const sizes = groups
-    .flat()
-    .flatMap(fieldsOf)
-    .map(({ tokens }) => tokens);
-  const allowance = Math.max(0, Math.floor(budget - unclippableTokens(groups)));
+  const sizes = fieldSizes(groups, settings);
+  const allowance = Math.max(0, Math.floor(budget - unclippableTokens(groups, settings)));
   function within(tokens: number): Group[] {
     const cap = fairShare(sizes, tokens);
     return groups.map((group) => group.map((entry) => clipEntry(entry, () => cap, settings)));

@@ -1,15 +1,18 @@
+import type { Message } from "@windrow/messages";
 import { OUTPUT_TOKEN_CAP } from "../constants.js";
 import { extractLedger } from "../ledger/extract.js";
 import { emptyLedger, type Ledger } from "../ledger/ledger.js";
 import type { Turn } from "../ledger/requests.js";
+import { isStandIn } from "../markers.js";
 import type { Settings } from "../options.js";
 import { ledgerTokens } from "../recap/fit.js";
 import type { Recap } from "../recap/layout.js";
 import { withBridges, withoutBridges } from "../view/bridges.js";
-import { isHeld, looseTokens, type Entry, type Group } from "../view/entry.js";
+import { isHeld, looseTokens, type Group } from "../view/entry.js";
 import type { View } from "../view/view.js";
 import { newestStep, QUARTER, recentTurns } from "./bounds.js";
 import { squeeze } from "./clip.js";
+import { maskOldest } from "./mask.js";
 
 /** Shares of the aim: left for prose in the recap, and for system messages in mid-conversation. */
 const PROSE_SHARE = 1 / 8;
@@ -22,7 +25,9 @@ const LEAST_STEP = 80;
 export interface Fold {
   /** What follows the recap. */
   kept: Group[];
-  folded: Entry[];
+  folded: Message[];
+  /** How many of those were the caller's. */
+  given: number;
   /** With all of its ledger: it has yet to be fitted to its room. */
   recap: Recap;
   recapRoom: number;
@@ -43,16 +48,24 @@ function standingInstructions(groups: readonly Group[], budget: number): Set<Gro
   return new Set(byText.values());
 }
 
-/** The newest groups that fit in `budget`, and more of them, clipped, if they are under `least`. */
+/**
+ * The newest groups that fit in `budget`, and more of them, clipped, if they are under `least`.
+ * Those before `recent` are masked.
+ */
 function tailOf(
   groups: readonly Group[],
-  { from, budget, least }: { from: number; budget: number; least: number },
+  { from, recent, budget, least }: Record<"from" | "recent" | "budget" | "least", number>,
   settings: Settings,
 ): Group[] {
   const newest = newestStep(groups);
   const older: Group[] = [];
   let tokens = looseTokens(groups.slice(newest));
-  for (const whole of groups.slice(from, newest).reverse()) {
+  for (let index = newest - 1; index >= from; index--) {
+    const [whole = []] = maskOldest(
+      groups.slice(index, index + 1),
+      index < recent ? Infinity : 0,
+      settings,
+    );
     const room = budget - tokens;
     const [group = whole] =
       tokens < least && room >= LEAST_STEP ? squeeze([whole], room, settings) : [whole];
@@ -76,8 +89,9 @@ export function planFold(view: View, from: number, aim: number, settings: Settin
 
   function extend(ledger: Ledger, first: number, cut: number): Ledger {
     const turns: Turn[] = [];
-    for (const [index, group] of groups.slice(first).entries()) {
-      const isFolded = first + index < cut && !stays(group);
+    for (let index = first; index < groups.length; index++) {
+      const group = groups[index] ?? [];
+      const isFolded = index < cut && !stays(group);
       for (const { original } of group) turns.push({ message: original, isFolded });
     }
     return extractLedger(ledger, turns, settings);
@@ -91,19 +105,24 @@ export function planFold(view: View, from: number, aim: number, settings: Settin
   const reserved = wanted + looseTokens(groups.slice(0, recent).filter(stays));
   const least = aim * QUARTER;
   const budget = Math.max(least + Math.min(LEAST_STEP, least / 4), aim - reserved);
-  const tail = tailOf(groups, { from: start, budget, least }, settings);
+  const tail = tailOf(groups, { from: start, recent, budget, least }, settings);
 
   const cut = groups.length - tail.length;
   const before = groups.slice(0, cut);
-  const folded = before.filter((group) => !stays(group)).flat();
+  const folded = before
+    .filter((group) => !stays(group))
+    .flat()
+    .map(({ original }) => original);
+  const given = folded.filter((message) => !isStandIn(message)).length;
   const kept = withBridges([...before.filter(stays), ...tail], settings);
   return {
     kept,
     folded,
+    given,
     recapRoom: Math.floor(Math.max(aim - looseTokens(kept), Math.min(wanted, aim * ASSURED_SHARE))),
     recap: {
       ...previous,
-      folded: previous.folded + folded.length,
+      folded: previous.folded + given,
       ledger: extend(certain, start, cut),
     },
   };

@@ -2,10 +2,10 @@ import type { MediaPart, Part } from "@windrow/messages";
 import type { Call } from "../ledger/call-shape.js";
 import { callsByResult } from "../ledger/exchanges.js";
 import { noticeOf } from "../ledger/extract.js";
-import type { Result } from "../ledger/outcome.js";
 import { readCall } from "../ledger/reading.js";
 import { usersWords } from "../ledger/user-text.js";
 import { maskMarker, noteInMask, originOf, referenceToMedia } from "../markers.js";
+import { wholeOutput } from "../opaque.js";
 import type { Settings } from "../options.js";
 import { partTokens } from "../size/request.js";
 import { oneLine } from "../text.js";
@@ -33,11 +33,12 @@ function maskText(
   return (note ? `${marker}\n${note}` : marker).toWellFormed();
 }
 
-function maskResult(call: Call, result: Result, attached: number, settings: Settings): string {
-  const { outcome, isPrinted } = readCall(call, result, settings);
+function maskResult(call: Call, part: Part, output: string, settings: Settings): string {
+  const { outcome, isPrinted } = readCall(call, part, settings);
+  const attached = (part.type === "tool-result" && part.attachments?.length) || 0;
   const what = `${oneLine(call.name, 64).replaceAll(",", "")} ${isPrinted ? "output" : "result"}`;
   const more = attached > 0 ? ` and ${attached} attached` : "";
-  return maskText(what, result.output, outcome === "ok" ? "" : outcome, settings, more);
+  return maskText(what, output, outcome === "ok" ? "" : outcome, settings, more);
 }
 
 function maskMedia(media: MediaPart, { recallTool }: Settings): string {
@@ -56,16 +57,16 @@ function maskOf(part: Part, entry: Entry, call: Call | undefined, settings: Sett
   const { role } = entry.original;
   if (part.type === "media") return { text: maskMedia(part, settings) };
   if (part.type === "text" && role === "user" && noteInMask(part.text) === undefined) {
-    if (call) return { text: maskResult(call, { output: part.text }, 0, settings) };
+    if (call) return { text: maskResult(call, part, part.text, settings) };
     if (!usersWords(part.text))
       return { text: maskText("notice", part.text, noticeOf(part.text), settings) };
   }
   if (!call || !("output" in part) || noteInMask(part.output) !== undefined) return null;
-  if (part.type === "tool") return { output: maskResult(call, part, 0, settings) };
+  if (part.type === "tool") return { output: maskResult(call, part, part.output, settings) };
   // A result inside a reply is of a tool that the provider ran, and has a shape that it checks.
   if (role === "assistant") return null;
   return {
-    output: maskResult(call, part, part.attachments?.length ?? 0, settings),
+    output: maskResult(call, part, wholeOutput(part), settings),
     dropAttachments: true,
   };
 }
@@ -82,11 +83,11 @@ export function maskOldest(groups: readonly Group[], excess: number, settings: S
       for (const [index, original] of entry.original.parts.entries()) {
         const part = entry.parts[index];
         if (!part || freed >= left) continue;
-        const scale = { count: entry.count, family: settings.family };
-        const tokens = part.type === "tool" ? entry.count(part.output) : partTokens(part, scale);
+        const tokens =
+          part.type === "tool" ? settings.count(part.output) : partTokens(part, settings);
         const mask =
           tokens >= LEAST_WORTH_MASKING && maskOf(original, entry, calls.get(original), settings);
-        const saved = mask ? tokens - entry.count(mask.text ?? mask.output ?? "") : 0;
+        const saved = mask ? tokens - settings.count(mask.text ?? mask.output ?? "") : 0;
         if (!mask || saved < tokens / 4) continue;
         changes[index] = mask;
         freed += saved;

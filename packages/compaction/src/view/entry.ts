@@ -1,5 +1,4 @@
 import type { Message, Part } from "@windrow/messages";
-import type { Counter } from "@windrow/tokens";
 import { sum } from "../numbers.js";
 import type { Settings } from "../options.js";
 import { messageTokens } from "../size/request.js";
@@ -28,22 +27,11 @@ export interface Entry {
   /** What goes in the request: `[given]` until something changes. */
   wire: unknown[];
   tokens: number;
-  /** Counts each of this entry's texts once. */
-  count: Counter;
   pinned: boolean;
 }
 
 /** Messages that stay or go together. */
 export type Group = Entry[];
-
-function remembering(count: Counter): Counter {
-  const known = new Map<string, number>();
-  return (text) => {
-    let tokens = known.get(text);
-    if (tokens === undefined) known.set(text, (tokens = count(text)));
-    return tokens;
-  };
-}
 
 export function entryOf(
   given: unknown,
@@ -51,8 +39,7 @@ export function entryOf(
   source: number,
   settings: Settings,
 ): Entry {
-  const count = remembering(settings.count);
-  const tokens = messageTokens(original, { count, family: settings.family });
+  const tokens = messageTokens(original, settings);
   const { parts } = original;
   return {
     source,
@@ -62,7 +49,6 @@ export function entryOf(
     parts,
     wire: [given],
     tokens,
-    count,
     pinned: false,
   };
 }
@@ -77,13 +63,15 @@ function changePart(part: Part, change: Change | undefined): Part | null {
   if (change === undefined) return part;
   if (change === null) return null;
   const { dropAttachments, ...content } = change;
-  if (part.type === "media") return { type: "text", text: content.text ?? "" };
+  if (part.type === "media" || part.type === "opaque")
+    return { type: "text", text: content.text ?? "" };
   const changed = { ...part, ...content } as Part;
   if (dropAttachments && changed.type === "tool-result") delete changed.attachments;
   return changed;
 }
 
-export function withChanges(entry: Entry, more: Changes, { format, family }: Settings): Entry {
+export function withChanges(entry: Entry, more: Changes, settings: Settings): Entry {
+  const { format } = settings;
   if (Object.keys(more).length === 0) return entry;
   const changes = { ...entry.changes };
   for (const [index, change] of Object.entries(more)) {
@@ -96,9 +84,7 @@ export function withChanges(entry: Entry, more: Changes, { format, family }: Set
     wire = format.replace ? [format.replace(entry.given, edited)] : format.write([edited]);
   }
   // Measured as written, since a format may wrap what it is given.
-  const tokens = sum(wire, (message) =>
-    messageTokens(format.read(message), { count: entry.count, family }),
-  );
+  const tokens = sum(wire, (message) => messageTokens(format.read(message), settings));
   return { ...entry, changes, parts, wire, tokens };
 }
 
