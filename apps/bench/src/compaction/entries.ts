@@ -44,6 +44,8 @@ export const TRIMMING = "Trimming at every step";
 export const REPLAY: Record<string, Contender> = {
   "Windrow, no model": windrow(),
   "Windrow, summariser": windrow({ summarizes: true }),
+  "Windrow, no model, `budgetRatio: 0.2`": windrow({ budgetRatio: 0.2 }),
+  "Windrow, no model, `budgetRatio: 0.95`": windrow({ budgetRatio: 0.95 }),
   [NEVER]:
     ({ system }) =>
     (turns) =>
