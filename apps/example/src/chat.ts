@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline/promises";
-import type { Agent } from "@windrow/agent-runtime";
+import type { Driver } from "./host.js";
 import { explain, say, show, showReceipt } from "./terminal.js";
 
 /** Talks until the input ends. Resolves to whether the last turn went through. */
-export async function chat(agent: Agent, id: string): Promise<boolean> {
+export async function chat(agent: Driver, id: string): Promise<boolean> {
   say(
     "Ask about the code. Commands: /tour FILE..., /compact. Ctrl-C stops a turn, and Ctrl-D quits.",
   );
@@ -29,7 +29,7 @@ export async function chat(agent: Agent, id: string): Promise<boolean> {
   return isWell;
 }
 
-async function take(agent: Agent, id: string, line: string, signal: AbortSignal): Promise<void> {
+async function take(agent: Driver, id: string, line: string, signal: AbortSignal): Promise<void> {
   if (/^\/compact(\s|$)/.test(line)) {
     const instructions = line.slice("/compact".length).trim();
     const receipt = await agent.compact(id, { instructions, signal });

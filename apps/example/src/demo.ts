@@ -1,5 +1,5 @@
-import type { Agent } from "@windrow/agent-runtime";
 import type { ScriptedModel } from "@windrow/model-adapters/testing";
+import type { Driver } from "./host.js";
 import { PAGE_LINES, WINDOW } from "./script.js";
 import { say, show, showUser } from "./terminal.js";
 import { filesIn, linesOf } from "./tools.js";
@@ -38,7 +38,7 @@ function lostDetail(pages: Pages, inView: string): { path: string; line: number;
 
 /** Plays four turns, and resolves to whether the agent came through them with all that it needed. */
 export async function demonstrate(
-  agent: Agent,
+  agent: Driver,
   model: ScriptedModel,
   id: string,
   folder: string,
@@ -54,13 +54,14 @@ export async function demonstrate(
   const seen = new Set<string>();
   async function ask(input: string): Promise<string> {
     showUser(input);
-    const run = agent.run(id, input);
-    for await (const event of run) {
+    let answer = "";
+    for await (const event of agent.run(id, input)) {
       show(event);
       seen.add(event.type === "tool-call" ? event.name : event.type);
       if (event.type === "compaction" && event.receipt.stages.fold.items > 0) seen.add("fold");
+      if (event.type === "end") answer = event.text;
     }
-    return (await run).text;
+    return answer;
   }
 
   await ask("What is in this folder?");

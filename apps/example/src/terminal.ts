@@ -1,6 +1,6 @@
 import { stripVTControlCharacters, styleText } from "node:util";
-import type { RunEvent } from "@windrow/agent-runtime";
 import type { Receipt } from "@windrow/compaction";
+import type { TurnEvent } from "./host.js";
 
 const BAR_WIDTH = 30;
 const LINE_WIDTH = 100;
@@ -35,7 +35,7 @@ export function showReceipt({ tokensBefore, tokensAfter, stages, summary }: Rece
   if (summary.cause) say(`  no summary: ${brief(summary.cause)}`, "yellow");
 }
 
-export function show(event: RunEvent): void {
+export function show(event: TurnEvent): void {
   if (event.type === "text") write(event.text);
   if (event.type === "tool-call") say(`  ${brief(`${event.name} ${event.input}`)}`, "cyan");
   if (event.type === "tool-result" && event.isError) say(`  ${brief(event.output)}`, "red");
