@@ -43,13 +43,17 @@ test.each([
   });
   const agent = createAgent({ model, system: "Read pages.", tools: { read } });
 
+  // Counted here, since the server takes a request that fits and then has no room to finish its reply.
+  const overflows = [];
   for (let turn = 1; turn <= 50; turn++) {
-    const result = await agent.run("c", turn === 2 ? RULE : `Read the pages of chapter ${turn}.`);
-    expect(result).toMatchObject({ reason: "stop", text: "Done." });
+    const run = agent.run("c", turn === 2 ? RULE : `Read the pages of chapter ${turn}.`);
+    overflows.push(...ofType(await eventsOf(run), "overflow"));
+    expect(await run).toMatchObject({ reason: "stop", text: "Done." });
   }
   expect([steps, server.rejections]).toEqual([2000, []]);
-  expect(server.counts.overflows).toBeGreaterThan(0);
-  expect(server.counts.overflows).toBeLessThan(5);
+  expect(overflows.length).toBeGreaterThan(0);
+  expect(overflows.length).toBeLessThan(5);
+  expect(server.counts.overflows).toBeLessThanOrEqual(overflows.length);
   expect(summaries).toBeGreaterThan(20);
   expect(server.requests.at(-1).text).toContain(RULE);
   if (adapter !== openaiChatModel)
