@@ -20,6 +20,11 @@ const MAY_IMPORT = {
 
 const TESTS = ["**/*.test.ts", "**/*.test-d.ts", "**/test-support/**"];
 
+const WHOLE_ZOD = {
+  selector: "ImportDeclaration[importKind=value][source.value=/^zod/] > [imported.name=z]",
+  message: "Write `import * as z`. With `{ z }`, esbuild bundles all of zod and its locales.",
+};
+
 function importRule(folder, allowed) {
   const regex = String.raw`^@windrow\u002F(?!(${allowed.join("|")})(\u002F|$))`;
   const message = `${folder} may import ${allowed.join(", ") || "no other Windrow package"}.`;
@@ -36,6 +41,7 @@ function importRule(folder, allowed) {
       "no-restricted-syntax": [
         "error",
         { selector: `ImportExpression[source.value=/${regex}/]`, message },
+        ...(folder.startsWith("packages/") ? [WHOLE_ZOD] : []),
       ],
     },
   };

@@ -22,6 +22,7 @@ test.each([
   ["compaction/src/a.ts", 'await import("@windrow/agent-runtime");', "messages, tokens"],
   ["compaction/src/a.ts", 'import "@windrow/tokens-extra";', "messages, tokens"],
   ["compaction/src/a.ts", 'import "../../tokens/src/index.js";', "by its name"],
+  ["compaction/src/a.ts", 'import { z } from "zod/mini";', "bundles all of zod"],
   ["not-in-the-table/src/a.ts", 'import "@windrow/tokens";', "may import no other"],
 ])("%s may not say %s", async (file, code, reason) => {
   expect(await complaints(file, code)).toContain(reason);

@@ -3,7 +3,7 @@ import { DefinitionResolver, type BodyLoader, type Definition } from "@windrow/d
 import type { Message } from "@windrow/messages";
 import type { Model } from "@windrow/model-adapters";
 import type { Counter } from "@windrow/tokens";
-import { z } from "zod";
+import * as z from "zod";
 import { AgentError, check } from "./errors.js";
 import { SKILL_TOOL } from "./skills.js";
 import { memoryStore } from "./stores/memory.js";

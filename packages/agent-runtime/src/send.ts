@@ -1,6 +1,6 @@
 import { parseInvocation } from "@windrow/definitions";
 import type { MediaPart, TextPart } from "@windrow/messages";
-import { z } from "zod";
+import * as z from "zod";
 import { AgentError, check } from "./errors.js";
 import type { UserEvent } from "./log/events.js";
 import type { Log } from "./log/log.js";

@@ -1,4 +1,4 @@
-import { z } from "zod/mini";
+import * as z from "zod/mini";
 
 export const positiveInteger = z.custom<number>(
   (value) => Number.isInteger(value) && value > 0,

@@ -1,6 +1,6 @@
 import { windrow, type Family, type Format, type Part } from "@windrow/messages";
 import { safeCount, type Counter } from "@windrow/tokens";
-import { z } from "zod/mini";
+import * as z from "zod/mini";
 import { callback, positiveInteger, string } from "./checks.js";
 import { BUDGET_RATIO } from "./constants.js";
 import { checked, InvalidInputError } from "./errors.js";

@@ -1,6 +1,6 @@
 import type { Client, WorkflowHandle } from "@temporalio/client";
 import type { Agent, ConversationRef, Input, Outcome, SendOptions } from "@windrow/agent-runtime";
-import { z } from "zod";
+import * as z from "zod";
 import { ConversationError } from "./errors.js";
 import { follow, type FollowOptions, type StoredEvent } from "./follow.js";
 import { INTERRUPT_SIGNAL, WAKE_SIGNAL, WORKFLOW } from "./protocol.js";

@@ -4,7 +4,7 @@ import type { Definition } from "@windrow/definitions";
 import type { Message, RequestPatch, ToolCallPart } from "@windrow/messages";
 import type { StopReason, Usage } from "@windrow/model-adapters";
 import type { MeterReport, MeterState } from "@windrow/tokens";
-import { z } from "zod";
+import * as z from "zod";
 import { AgentError, faultIn, type Failure } from "../errors.js";
 
 export const VERSION = 1;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { check } from "../errors.js";
 import type { LogEvent } from "../log/events.js";
 

@@ -1,6 +1,6 @@
 // The inputs of the two tools that the runtime answers itself.
 import type { ToolSchema } from "@windrow/model-adapters";
-import { z } from "zod";
+import * as z from "zod";
 import type { Settings } from "../options.js";
 import { SKILL_TOOL } from "../skills.js";
 

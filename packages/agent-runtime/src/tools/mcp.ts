@@ -1,5 +1,5 @@
 import type { MediaPart } from "@windrow/messages";
-import { z } from "zod";
+import * as z from "zod";
 import { toolOutput, type Tool } from "./tool.js";
 
 /** The part of the official SDK's `Client` that is used. */

@@ -1,6 +1,6 @@
 import type { MediaPart, ToolCallPart } from "@windrow/messages";
 import type { ToolSchema } from "@windrow/model-adapters";
-import { z } from "zod";
+import * as z from "zod";
 import { AgentError, messageOf } from "../errors.js";
 import type { Result } from "../log/messages.js";
 import type { ConversationRef } from "../stores/store.js";

@@ -1,4 +1,4 @@
-import { z } from "zod/mini";
+import * as z from "zod/mini";
 import { positiveInteger, string } from "../checks.js";
 import { checked } from "../errors.js";
 import { parseContainer } from "../json.js";

@@ -1,6 +1,6 @@
 // The state is a stored format: a version that is released must stay readable in every later release.
 import type { MeterState } from "@windrow/tokens";
-import { z } from "zod/mini";
+import * as z from "zod/mini";
 import { checked, InvalidInputError } from "../errors.js";
 import { isRecord } from "../json.js";
 import type { Changes } from "../view/entry.js";

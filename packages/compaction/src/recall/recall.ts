@@ -1,6 +1,6 @@
 import type { Message } from "@windrow/messages";
 import { truncate, type Counter } from "@windrow/tokens";
-import { z } from "zod/mini";
+import * as z from "zod/mini";
 import { list, positiveInteger, string } from "../checks.js";
 import { lengthFor } from "../clip/text.js";
 import { checked } from "../errors.js";

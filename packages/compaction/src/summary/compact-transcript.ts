@@ -1,6 +1,6 @@
 import type { Message } from "@windrow/messages";
 import { estimateTokens, type Counter } from "@windrow/tokens";
-import { z } from "zod/mini";
+import * as z from "zod/mini";
 import { callback, positiveInteger, string } from "../checks.js";
 import { COMPACT_SENTINEL, OUTPUT_TOKEN_CAP } from "../constants.js";
 import { checked } from "../errors.js";

@@ -4,7 +4,7 @@ import { toJsonSchema } from "@langchain/core/utils/json_schema";
 import { Command, ReducedValue, StateSchema } from "@langchain/langgraph";
 import type { CompactorState } from "@windrow/compaction";
 import { createMiddleware, type AgentMiddleware } from "langchain";
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions, summarizerOf, type SharedOptions } from "../core/options.js";
 import { createPlaces, type Place } from "../core/places.js";
 import { recallToolIn } from "../core/recall.js";

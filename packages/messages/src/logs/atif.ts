@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Chat, content, type Content } from "./chat.js";
 import { fieldsOf, stringOf, type LogReader } from "./reading.js";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { openaiChat } from "../index.js";
 import { harness, withOutcome, type Outcome } from "./marks.js";
 import { fieldsOf, type Conversation, type Fields, type Reading } from "./reading.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { fieldsOf, type Entry, type Fields, type Reading } from "./reading.js";
 
 const NOT_A_PROMPT = /^(\{"task_id"|<task-notification>|\/)/;

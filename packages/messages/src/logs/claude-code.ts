@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { anthropic } from "../index.js";
 import { followQueue, isFromHarness, mainThread } from "./claude-code-records.js";
 import { harnessUnlessTagged } from "./marks.js";

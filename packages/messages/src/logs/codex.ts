@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { openaiResponses } from "../index.js";
 import type { Place } from "./log-error.js";
 import { harness, isTagged } from "./marks.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { gemini } from "../index.js";
 import { fieldsOf, stringOf, isFields, pick } from "./reading.js";
 import type { Entry, Fields, LogReader, Reading } from "./reading.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Chat, content } from "./chat.js";
 import { fieldsOf, numberOf, stringOf, type LogReader } from "./reading.js";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Chat, content, type Call, type Content } from "./chat.js";
 import {
   fieldsOf,

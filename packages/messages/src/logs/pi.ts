@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Chat, content } from "./chat.js";
 import { fieldsOf, stringOf, type Entry, type LogReader, type Reading } from "./reading.js";
 
