@@ -30,7 +30,10 @@ const workspaces = {
   },
   // The source of ESLint is sample text to these two.
   "packages/tokens": { ignoreDependencies: ["eslint"] },
-  "apps/bench": { entry: ["src/*/{main,probe,worker,loop}.ts"], ignoreDependencies: ["eslint"] },
+  "apps/bench": {
+    entry: ["src/*/{main,probe,worker,loop,server}.ts"],
+    ignoreDependencies: ["eslint"],
+  },
   "packages/messages": { entry: ["src/test-support/sdk-types.ts"] },
   "apps/checks": {
     entry: ["src/{api,packaging}.js"],

@@ -521,9 +521,6 @@ importers:
       '@windrow/strict-server':
         specifier: workspace:^
         version: link:../../apps/strict-server
-      tiktoken:
-        specifier: 'catalog:'
-        version: 1.0.22
 
   packages/definitions:
     dependencies:
@@ -645,9 +642,6 @@ importers:
       '@ai-sdk/openai':
         specifier: ^4.0.133
         version: 4.0.133(zod@4.6.7)
-      '@ai-sdk/provider':
-        specifier: ^4.0.40
-        version: 4.0.40
       '@anthropic-ai/sdk':
         specifier: ^1.25.0
         version: 1.25.0(zod@4.6.7)

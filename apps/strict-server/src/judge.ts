@@ -4,7 +4,7 @@ import { sequenceProblems as anthropicRules } from "./anthropic/rules.js";
 import * as chat from "./chat/request.js";
 import { sequenceProblems as chatRules } from "./chat/rules.js";
 import { measure } from "./count.js";
-import * as gemini from "./gemini.js";
+import { Body, sequenceProblems as geminiRules, toPrompt } from "./gemini.js";
 import * as responses from "./responses/request.js";
 import { sequenceProblems as responsesRules } from "./responses/rules.js";
 import type { Api, Problem, Prompt, RuleOptions } from "./types.js";
@@ -32,7 +32,7 @@ const JUDGES: Record<Api, Judge> = {
   "openai-chat": judge("messages", chat, chatRules),
   "openai-responses": judge("input", responses, responsesRules),
   anthropic: judge("messages", anthropic, anthropicRules),
-  gemini: judge("contents", gemini, gemini.sequenceProblems),
+  gemini: judge("contents", { Body, toPrompt }, geminiRules),
 };
 
 /** The sequence rules that a request body, or its bare list of messages, breaks. */

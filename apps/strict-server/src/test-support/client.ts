@@ -12,7 +12,7 @@ export const user = (content) => ({ role: "user", content });
 export const assistant = (content) => ({ role: "assistant", content });
 /** Text of exactly `count` tokens. */
 export const words = (count) => " cat".repeat(count);
-export const bodyOf = (api, list, extra = {}) => ({
+const bodyOf = (api, list, extra = {}) => ({
   [api === "openai-responses" ? "input" : "messages"]: list,
   ...(api === "anthropic" && { max_tokens: 100 }),
   ...extra,

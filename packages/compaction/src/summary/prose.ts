@@ -19,7 +19,7 @@ export interface Prose {
   receipt: SummaryReceipt;
 }
 
-export const noProse = (): Prose => ({ receipt: { status: "none", calls: 0 } });
+const noProse = (): Prose => ({ receipt: { status: "none", calls: 0 } });
 
 /** The model's summary of `folded`, within `room` tokens. Rejects only if the caller aborts. */
 export async function writeProse(

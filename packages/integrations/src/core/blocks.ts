@@ -7,7 +7,7 @@ export function withBlock<P extends Exclude<Part, { type: "opaque" }>>(part: P, 
   return { ...part, native: { integrations: block } };
 }
 
-export function blockOf(part: Part): Fields | undefined {
+function blockOf(part: Part): Fields | undefined {
   return part.type === "opaque" ? (part.value as Fields) : part.native?.integrations;
 }
 

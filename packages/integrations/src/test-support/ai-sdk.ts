@@ -28,7 +28,7 @@ interface Setup {
   book?: string;
 }
 
-export async function run(server: Server, steps: number, setup: Setup) {
+async function run(server: Server, steps: number, setup: Setup) {
   const { middleware = [], prepareStep, api = "chat", stream, book } = setup;
   const model = wrapLanguageModel({ model: MODELS[api](server), middleware });
   const messages: ModelMessage[] = [];

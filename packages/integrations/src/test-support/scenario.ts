@@ -5,7 +5,7 @@ import type { SeenRequest, StrictServerOptions } from "@windrow/strict-server";
 import { expect, onTestFinished } from "vitest";
 import { z } from "zod";
 
-export const WINDOW = 8000;
+const WINDOW = 8000;
 export const LIMIT = { maxTokens: 7000 };
 export const SYSTEM = "You audit ledgers.";
 export const OPENING = "Hello. I have a job for you.";

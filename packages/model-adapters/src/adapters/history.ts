@@ -92,7 +92,7 @@ function sourceOf(step: Message[]): unknown[] {
   return step.flatMap(({ role, native, parts }) => [
     role,
     native,
-    ...parts.flatMap((part) => Object.entries(part).flat()),
+    ...parts.flatMap((part) => Object.entries<unknown>({ ...part }).flat()),
   ]);
 }
 
