@@ -28,7 +28,9 @@ function spawnWorker() {
     if (child.killed) return;
     throw new Error(`A worker ended by itself, with code ${code}.`);
   });
-  return { child, ready: once(child, "message") };
+  const worker = { child, isReady: false };
+  worker.ready = once(child, "message").then(() => (worker.isReady = true));
+  return worker;
 }
 const workers = [spawnWorker(), spawnWorker(), spawnWorker()];
 await Promise.all(workers.map(({ ready }) => ready));
@@ -67,14 +69,16 @@ const done = [];
 for (const { type, at } of faults.sort((a, b) => a.at - b.at)) {
   const progress = "SELECT sum(length) AS stored FROM windrow.conversations";
   while (!isOver && (await pool.query(progress)).rows[0].stored < at) await sleep(50);
-  const index = randomInt(workers.length);
-  if (type === "kill") await workers[index].ready;
+  // Waiting for a worker that is still starting would let the others finish the run.
+  await Promise.race(workers.map(({ ready }) => ready));
   if (isOver) break;
   if (type === "restart")
     await promisify(execFile)(process.execPath, [SERVERS, "restart-postgres"]);
   else {
-    workers[index].child.kill("SIGKILL");
-    workers[index] = spawnWorker();
+    const working = workers.filter(({ isReady }) => isReady);
+    const victim = working[randomInt(working.length)];
+    victim.child.kill("SIGKILL");
+    workers[workers.indexOf(victim)] = spawnWorker();
   }
   done.push(type);
 }
