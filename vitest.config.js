@@ -8,6 +8,8 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: [SUITES.includes(mode) ? `src/**/*.${mode}.test.ts` : "src/**/*.test.ts"],
     exclude: SUITES.filter((suite) => suite !== mode).map((suite) => `**/*.${suite}.test.ts`),
+    // Loading every module anew for each file would add half to the time.
+    isolate: false,
     setupFiles: [fileURLToPath(new URL("vitest.setup.js", import.meta.url))],
     env: {
       WINDROW_DATA:

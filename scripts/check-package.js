@@ -7,7 +7,13 @@ const { folder, path, manifest } = packageNamed(process.argv[2]);
 
 install([manifest.name]);
 turbo(["typecheck", "test"], [manifest.name]);
-pnpm(["exec", "eslint", "--max-warnings=0", folder]);
+pnpm([
+  "exec",
+  "eslint",
+  "--max-warnings=0",
+  `--parser-options=project:${folder}/tsconfig.json`,
+  folder,
+]);
 pnpm(["exec", "prettier", "--check", folder]);
 if (folder.startsWith("packages/") && existsSync(join(path, "README.md")))
   run(process.execPath, ["scripts/check-readmes.js", folder]);
