@@ -67,11 +67,11 @@ export function pnpm(args, options) {
 const isBuilt = process.env.WINDROW_BUILT === "1";
 
 /** Installs the tools and what the packages `names` need, or with no names the whole workspace. */
-export function install(names = []) {
+export function install(names = [], options = []) {
   if (isBuilt) return;
   const filters = names.length > 0 ? [".", ...names.map((name) => `${name}...`)] : [];
   const args = ["install", "--frozen-lockfile", ...filters.map((each) => `--filter=${each}`)];
-  pnpm(args, { quiet: true });
+  pnpm([...args, ...options], { quiet: true });
 }
 
 /** Runs `tasks` in the packages `names`, after building what they need. */
@@ -82,8 +82,8 @@ export function turbo(tasks, names, { options = [], quiet = false } = {}) {
 }
 
 /** Quietly installs and builds the packages `names`, or with no names the whole workspace. */
-export function build(names = []) {
+export function build(names = [], installOptions = []) {
   if (isBuilt) return;
-  install(names);
+  install(names, installOptions);
   turbo(["build"], names, { quiet: true });
 }
