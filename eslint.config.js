@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   "packages/integrations": ["messages", "tokens", "compaction", "model-adapters"],
   "packages/store-postgres": ["agent-runtime"],
   "packages/temporal": ["agent-runtime"],
-  "apps/strict-server": [],
+  "packages/strict-server": [],
 };
 
 const TESTS = ["**/*.test.ts", "**/*.test-d.ts", "**/test-support/**"];

@@ -302,7 +302,7 @@ importers:
         version: link:../../packages/store-postgres
       '@windrow/strict-server':
         specifier: workspace:^
-        version: link:../strict-server
+        version: link:../../packages/strict-server
       '@windrow/temporal':
         specifier: workspace:^
         version: link:../../packages/temporal
@@ -402,7 +402,7 @@ importers:
         version: 4.0.3
       '@windrow/strict-server':
         specifier: workspace:^
-        version: link:../strict-server
+        version: link:../../packages/strict-server
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
@@ -459,22 +459,6 @@ importers:
         specifier: ^8.23.1
         version: 8.23.1
 
-  apps/strict-server:
-    dependencies:
-      tiktoken:
-        specifier: 'catalog:'
-        version: 1.0.22
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
-    devDependencies:
-      '@anthropic-ai/sdk':
-        specifier: 1.25.0
-        version: 1.25.0(zod@4.6.7)
-      openai:
-        specifier: 7.79.0
-        version: 7.79.0(google-auth-library@10.9.1(supports-color@7.2.0))(undici@6.29.2)(ws@8.23.4)(zod@4.6.7)
-
   packages/agent-runtime:
     dependencies:
       '@windrow/compaction':
@@ -501,7 +485,7 @@ importers:
         version: 1.32.3(@cfworker/json-schema@4.1.8)(supports-color@7.2.0)(zod@4.6.7)
       '@windrow/strict-server':
         specifier: workspace:^
-        version: link:../../apps/strict-server
+        version: link:../strict-server
 
   packages/compaction:
     dependencies:
@@ -520,7 +504,7 @@ importers:
     devDependencies:
       '@windrow/strict-server':
         specifier: workspace:^
-        version: link:../../apps/strict-server
+        version: link:../strict-server
 
   packages/definitions:
     dependencies:
@@ -585,7 +569,7 @@ importers:
         version: 0.20.0(google-auth-library@10.9.1(supports-color@7.2.0))(supports-color@7.2.0)(undici@6.29.2)(ws@8.23.4)(zod@4.6.7)
       '@windrow/strict-server':
         specifier: workspace:^
-        version: link:../../apps/strict-server
+        version: link:../strict-server
       ai:
         specifier: ^7.1.5
         version: 7.1.5(zod@4.6.7)
@@ -619,7 +603,7 @@ importers:
         version: 3.6.1(@modelcontextprotocol/sdk@1.32.3(@cfworker/json-schema@4.1.8)(supports-color@7.2.0)(zod@4.6.7))(supports-color@7.2.0)
       '@windrow/strict-server':
         specifier: workspace:^
-        version: link:../../apps/strict-server
+        version: link:../strict-server
       ai:
         specifier: ^7.1.5
         version: 7.1.5(zod@4.6.7)
@@ -650,7 +634,7 @@ importers:
         version: 0.1.13
       '@windrow/strict-server':
         specifier: workspace:^
-        version: link:../../apps/strict-server
+        version: link:../strict-server
       ai:
         specifier: ^7.1.5
         version: 7.1.5(zod@4.6.7)
@@ -682,6 +666,22 @@ importers:
       pg:
         specifier: ^8.23.1
         version: 8.23.1
+
+  packages/strict-server:
+    dependencies:
+      tiktoken:
+        specifier: 'catalog:'
+        version: 1.0.22
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@anthropic-ai/sdk':
+        specifier: 1.25.0
+        version: 1.25.0(zod@4.6.7)
+      openai:
+        specifier: 7.79.0
+        version: 7.79.0(google-auth-library@10.9.1(supports-color@7.2.0))(undici@6.29.2)(ws@8.23.4)(zod@4.6.7)
 
   packages/temporal:
     dependencies:

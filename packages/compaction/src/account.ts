@@ -1,4 +1,4 @@
-import { LISTS, type Ledger } from "./ledger/ledger.js";
+import { LISTS, type Ledger } from "./read/ledger.js";
 import { noteInMask } from "./markers.js";
 import { sum } from "./numbers.js";
 import type { Settings } from "./options.js";

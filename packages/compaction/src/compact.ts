@@ -2,8 +2,9 @@ import { DROP_STALE_THINKING, type RequestPatch } from "@windrow/messages";
 import { account } from "./account.js";
 import { settingsOf, type CompactOptions, type Settings } from "./options.js";
 import type { Receipt } from "./receipt.js";
-import { shrink, type Shrunk } from "./shrink.js";
-import { dropStaleReasoning, mayHoldStaleReasoning } from "./stages/stale-reasoning.js";
+import type { Shrunk } from "./shrink.js";
+import { shrinkWithSummary } from "./summary/shrink-with-summary.js";
+import { dropStaleReasoning, mayHoldStaleReasoning } from "./view/stale-reasoning.js";
 import { readHistory } from "./view/history.js";
 import { messagesOf, tokensOf, viewWithOwnRecap, type View } from "./view/view.js";
 
@@ -26,7 +27,7 @@ export async function settle(
   settings.signal?.throwIfAborted();
   const valid = { ...view, groups: dropStaleReasoning(view.groups, firstRepaired, settings) };
   const fits = tokensOf(valid) <= settings.maxTokens && !settings.force;
-  return fits ? { view: valid, folded: 0 } : shrink(valid, settings);
+  return fits ? { view: valid, folded: 0 } : shrinkWithSummary(valid, settings);
 }
 
 export function resultOf<M>(view: View, receipt: Receipt, needsPatch: boolean): CompactResult<M> {

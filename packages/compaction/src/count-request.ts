@@ -1,5 +1,5 @@
 import { sum } from "./numbers.js";
-import { scaleOf, type CountOptions } from "./options.js";
+import { scaleOf, type CountOptions } from "./size/scale.js";
 import { FRAMING, messageTokens, systemTokens } from "./size/request.js";
 import { toolTokens } from "./size/tools.js";
 

@@ -1,9 +1,9 @@
 import { account } from "./account.js";
 import { ContextTooSmallError } from "./errors.js";
-import { callLine } from "./ledger/call-shape.js";
-import { callsByResult } from "./ledger/exchanges.js";
-import { extractLedger } from "./ledger/extract.js";
-import { emptyLedger } from "./ledger/ledger.js";
+import { callLine } from "./read/call-shape.js";
+import { callsByResult } from "./read/exchanges.js";
+import { extractLedger } from "./read/extract.js";
+import { emptyLedger } from "./read/ledger.js";
 import { isStandIn } from "./markers.js";
 import { settingsOf, type CompactOptions } from "./options.js";
 import { recapMessage, recapMessageWithProse } from "./recap/compose.js";

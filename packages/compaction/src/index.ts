@@ -21,7 +21,9 @@ export {
 export { countRequest } from "./count-request.js";
 export { ContextTooSmallError, InvalidInputError } from "./errors.js";
 export { handOver, type HandOverOptions } from "./hand-over.js";
-export type { CompactOptions, CountOptions, ToolRule } from "./options.js";
+export type { CompactOptions } from "./options.js";
+export type { CountOptions } from "./size/scale.js";
+export type { ToolRule } from "./tool-rules.js";
 export { recall, RECALL_TOOL, type RecallOptions } from "./recall/recall.js";
 export type { Receipt } from "./receipt.js";
 export {

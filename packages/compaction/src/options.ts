@@ -1,38 +1,16 @@
-import { windrow, type Family, type Format, type Part } from "@windrow/messages";
-import { safeCount, type Counter } from "@windrow/tokens";
+import type { Family, Format } from "@windrow/messages";
+import type { Counter } from "@windrow/tokens";
 import * as z from "zod/mini";
 import { callback, positiveInteger, string } from "./checks.js";
 import { BUDGET_RATIO } from "./constants.js";
-import { checked, InvalidInputError } from "./errors.js";
-import type { Reading } from "./ledger/reading.js";
-import { escape } from "./recap/layout.js";
+import { checked } from "./errors.js";
 import { remembering } from "./size/remembering.js";
+import { scaleOf, type CountOptions } from "./size/scale.js";
+import type { ToolRule } from "./tool-rules.js";
 import type { Progress, Summarize } from "./summary/map-reduce.js";
 
-/** With the safe estimate's own margin, this covers the 1.5× o200k that newer Claude models use. */
-const CLAUDE_RATIO = 1.35;
 const SUMMARY_TIMEOUT_MS = 120_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-export interface CountOptions<Wire = unknown> {
-  /** The API whose messages these are. Default: Windrow's own `Message`. */
-  format?: Format<Wire, unknown> | undefined;
-  /** A system prompt sent beside the messages, in any API's spelling. Counted, never changed. */
-  system?: unknown;
-  /** The tool definitions, in any API's spelling, with JSON Schemas. Counted, never changed. */
-  tools?: unknown;
-  /** Default: `safeCount`, scaled up for Claude. */
-  count?: Counter | undefined;
-  /** Whose model will read the request, where the format does not say. */
-  family?: Family | undefined;
-}
-
-export interface ToolRule {
-  /** Pins each call of this tool, with its result. */
-  keep?: boolean | undefined;
-  /** What the ledger should say came of a call. Such a call ranks as an action. Must not throw. */
-  describe?: ((call: { input: string; output: string; isError: boolean }) => string) | undefined;
-}
 
 export interface CompactOptions<M = unknown, Wire = M> extends CountOptions<Wire> {
   /** The hard limit on the request's input. Leave room for the reply. */
@@ -62,7 +40,7 @@ export interface CompactOptions<M = unknown, Wire = M> extends CountOptions<Wire
   signal?: AbortSignal | undefined;
 }
 
-/** The options of one call, checked and with their defaults, and what that call has worked out. */
+/** The options of one call, checked and with their defaults. */
 export interface Settings extends CompactOptions {
   format: Format<unknown>;
   count: Counter;
@@ -70,10 +48,6 @@ export interface Settings extends CompactOptions {
   budgetRatio: number;
   summarizerWindow: number;
   summaryTimeoutMs: number;
-  /** The tokens that an entry takes in a recap's list. */
-  countEntry: Counter;
-  /** By result. A call is read to mask it, to size the ledger, and to write the ledger. */
-  readings: Map<Part, Reading>;
 }
 
 const schema = z.object(
@@ -103,25 +77,6 @@ const schema = z.object(
   "must be an object with maxTokens",
 );
 
-function counterFor(family: Family | undefined, custom: Counter | undefined): Counter {
-  if (!custom) {
-    const ratio = family === "anthropic" ? CLAUDE_RATIO : 1;
-    return (text) => Math.ceil(safeCount(text) * ratio);
-  }
-  return (text) => {
-    const tokens = custom(text);
-    // NaN compares as "fits", which would hand back a conversation of any size.
-    if (Number.isFinite(tokens) && tokens >= 0) return tokens;
-    throw new InvalidInputError("options.count must return a number, 0 or more");
-  };
-}
-
-export function scaleOf(options: CountOptions): Pick<Settings, "format" | "count" | "family"> {
-  const format = options.format ?? windrow;
-  const family = options.family ?? format.family;
-  return { format, family, count: counterFor(family, options.count) };
-}
-
 export function settingsOf(options: CompactOptions): Settings {
   checked(schema, options, "options");
   const { format, family, count } = scaleOf(options);
@@ -130,14 +85,8 @@ export function settingsOf(options: CompactOptions): Settings {
     format,
     family,
     count: remembering(count),
-    countEntry: remembering((entry) => count(`${escape(entry)}\n`)),
-    readings: new Map(),
     budgetRatio: options.budgetRatio ?? BUDGET_RATIO,
     summarizerWindow: options.summarizerWindow ?? options.maxTokens,
     summaryTimeoutMs: Math.min(options.summaryTimeoutMs ?? SUMMARY_TIMEOUT_MS, LONGEST_TIMER_MS),
   };
-}
-
-export function ruleFor(tool: string, { toolRules = {} }: Settings): ToolRule | undefined {
-  return Object.hasOwn(toolRules, tool) ? toolRules[tool] : undefined;
 }

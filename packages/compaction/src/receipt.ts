@@ -1,5 +1,5 @@
 import type { Problem } from "@windrow/messages";
-import type { LedgerKind } from "./ledger/ledger.js";
+import type { LedgerKind } from "./read/ledger.js";
 
 /** How many things a stage changed, and how many tokens that freed. */
 export interface StageReceipt {

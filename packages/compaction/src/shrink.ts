@@ -1,15 +1,18 @@
 import { ContextTooSmallError } from "./errors.js";
-import { emptyLedger } from "./ledger/ledger.js";
+import { emptyLedger } from "./read/ledger.js";
 import type { Settings } from "./options.js";
-import { recapMessage, recapMessageWithProse } from "./recap/compose.js";
+import { recapMessage } from "./recap/compose.js";
+import { summaryRoom, withoutRemarks } from "./recap/fit.js";
+import { FRAMING } from "./size/request.js";
 import type { SummaryReceipt } from "./receipt.js";
-import { firstThatCouldStay, newestStep, QUARTER, recentTurns } from "./stages/bounds.js";
+import { firstThatCouldStay, QUARTER, recentTurns } from "./stages/bounds.js";
 import { clipOversizedItems, squeeze, unclippableTokens } from "./stages/clip.js";
 import { planFold } from "./stages/fold.js";
 import { maskOldest } from "./stages/mask.js";
-import { dropStaleReasoning, firstEdit } from "./stages/stale-reasoning.js";
+import { dropStaleReasoning, firstEdit } from "./view/stale-reasoning.js";
+import { newestStep } from "./view/steps.js";
 import { withBridges } from "./view/bridges.js";
-import { isHeld, looseTokens, type Group } from "./view/entry.js";
+import { isHeld, looseTokens, type Entry, type Group } from "./view/entry.js";
 import { looseTokensOf, tokensOf, type View } from "./view/view.js";
 
 export interface Shrunk {
@@ -17,6 +20,16 @@ export interface Shrunk {
   /** How many messages went into the recap. */
   folded: number;
   summary?: SummaryReceipt;
+}
+
+/** A compaction that has left room for a model's summary. */
+export interface Draft {
+  /** The messages that it takes out of the request, wholly or in part, oldest first. */
+  leaving: Entry[];
+  /** The most tokens that the summary may take. */
+  room: number;
+  /** The result with `summary` in place of any earlier one. It fits whatever the summary's length. */
+  withSummary: (summary: string) => Shrunk;
 }
 
 interface Room {
@@ -81,7 +94,7 @@ function tooSmall(view: View, { maxTokens }: Settings): ContextTooSmallError {
 }
 
 /** Runs the stages on a view that is too large, cheapest first, until it meets the aim. */
-export async function shrink(start: View, settings: Settings): Promise<Shrunk> {
+function run(start: View, settings: Settings): Shrunk & { draft?: Draft } {
   const room = Math.max(0, settings.maxTokens - (tokensOf(start) - looseTokensOf(start)));
   const aim = Math.floor(room * settings.budgetRatio);
   const fits = (view: View): boolean => tokensOf(view) <= settings.maxTokens;
@@ -120,17 +133,37 @@ export async function shrink(start: View, settings: Settings): Promise<Shrunk> {
   }
   if (!fits(plain)) throw tooSmall(plain, settings);
 
-  const prose = await recapMessageWithProse(recap, folded, recapRoom, settings);
   const lost = folded.filter(({ role }) => role === "system").length;
   const warnings =
     lost > 0 ? [`${lost} system messages beside the prompt were folded. Pin one to keep it.`] : [];
-  return {
-    view: {
-      ...plain,
-      recap: prose.recap ?? plain.recap,
-      warnings: [...view.warnings, ...warnings],
-    },
+  const result = {
+    view: { ...plain, warnings: [...view.warnings, ...warnings] },
     folded: fold.given,
-    summary: prose.summary,
   };
+  const gone = new Set(folded);
+  const ledger = withoutRemarks(recap.ledger);
+  const draft: Draft = {
+    leaving: start.groups.flat().filter(({ original }) => gone.has(original)),
+    room: summaryRoom(recap.ledger, recapRoom - FRAMING.message, settings),
+    withSummary: (summary) => ({
+      ...result,
+      view: {
+        ...result.view,
+        recap: recapMessage({ ...recap, ledger, summary }, recapRoom, settings),
+      },
+    }),
+  };
+  return { ...result, draft };
+}
+
+/** Compacts a view that is too large, with no model. */
+export function shrink(start: View, settings: Settings): Shrunk {
+  const { view, folded } = run(start, settings);
+  return { view, folded };
+}
+
+/** The same, with room left for a summary. */
+export function draftForSummary(start: View, settings: Settings): Draft {
+  const { draft, ...plain } = run(start, settings);
+  return draft ?? { leaving: [], room: 0, withSummary: () => plain };
 }

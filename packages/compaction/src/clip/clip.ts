@@ -2,7 +2,8 @@ import * as z from "zod/mini";
 import { positiveInteger, string } from "../checks.js";
 import { checked } from "../errors.js";
 import { parseContainer } from "../json.js";
-import { scaleOf, type CompactOptions } from "../options.js";
+import type { CompactOptions } from "../options.js";
+import { scaleOf } from "../size/scale.js";
 import { clipJson } from "./json.js";
 import { clipText, type ClipSettings } from "./text.js";
 

@@ -1,6 +1,6 @@
 import { isRecord, type JsonContainer } from "../json.js";
-import { PATCH_HEADER } from "../ledger/call-shape.js";
-import { errorLines, mostTelling } from "../ledger/error-lines.js";
+import { PATCH_HEADER } from "../read/call-shape.js";
+import { errorLines, mostTelling } from "../read/error-lines.js";
 import { clipMarker, originOf, withoutClipMarker } from "../markers.js";
 import { fairShare, shrinkToFit, sum } from "../numbers.js";
 import { head, tail } from "../text.js";

@@ -1,6 +1,6 @@
 import type { Counter } from "@windrow/tokens";
-import { PATCH_HEADER } from "../ledger/call-shape.js";
-import { errorLines, mostTelling } from "../ledger/error-lines.js";
+import { PATCH_HEADER } from "../read/call-shape.js";
+import { errorLines, mostTelling } from "../read/error-lines.js";
 import { clipMarker, originOf, withoutClipMarker } from "../markers.js";
 import { shrinkToFit } from "../numbers.js";
 import { head, oneLine, tail } from "../text.js";

@@ -5,7 +5,7 @@ import { resultOf, settle, type CompactResult } from "../compact.js";
 import { ContextTooSmallError } from "../errors.js";
 import { settingsOf, type CompactOptions, type Settings } from "../options.js";
 import type { Receipt } from "../receipt.js";
-import { mayHoldStaleReasoning } from "../stages/stale-reasoning.js";
+import { mayHoldStaleReasoning } from "../view/stale-reasoning.js";
 import { readHistory, type History } from "../view/history.js";
 import { messagesOf, viewOf } from "../view/view.js";
 import { applyPlan, planOf } from "./plan.js";

@@ -4,12 +4,12 @@ import * as z from "zod/mini";
 import { list, positiveInteger, string } from "../checks.js";
 import { lengthFor } from "../clip/text.js";
 import { checked } from "../errors.js";
-import { callsByResult } from "../ledger/exchanges.js";
-import { usersWords } from "../ledger/user-text.js";
+import { callsByResult } from "../read/exchanges.js";
+import { usersWords } from "../read/user-text.js";
 import { noteInMask, REFERENCE, referenceTo, referenceToMedia } from "../markers.js";
 import { shrinkToFit } from "../numbers.js";
 import { opaqueText, wholeOutput } from "../opaque.js";
-import { scaleOf, type CountOptions } from "../options.js";
+import { scaleOf, type CountOptions } from "../size/scale.js";
 import { head, oneLine, tail } from "../text.js";
 import { search } from "./search.js";
 

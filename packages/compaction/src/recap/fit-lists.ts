@@ -1,5 +1,6 @@
-import { LISTS, mapLists, type Ledger, type List } from "../ledger/ledger.js";
-import { isFinished } from "../ledger/todos.js";
+import { escape } from "./layout.js";
+import { LISTS, mapLists, type Ledger, type List } from "../read/ledger.js";
+import { isFinished } from "../read/todos.js";
 import type { Settings } from "../options.js";
 import { writeList } from "./write.js";
 
@@ -20,7 +21,7 @@ function isIn(entries: string[]): (entry: string) => boolean {
 export function fitLists(
   all: Partial<Lists>,
   room: number,
-  { count, countEntry }: Settings,
+  { count }: Settings,
 ): { lists: Lists; tokens: number } {
   const lists = mapLists((): string[] => []);
   let tokens = 0;
@@ -28,7 +29,8 @@ export function fitLists(
     const entries = all[list] ?? [];
     const kept: string[] = [];
     for (const entry of inOrderOfKeeping(list, entries)) {
-      const size = countEntry(entry) + (kept.length === 0 ? count(writeList(list, [""])) + 1 : 0);
+      const size =
+        count(`${escape(entry)}\n`) + (kept.length === 0 ? count(writeList(list, [""])) + 1 : 0);
       if (tokens + size > room) break;
       kept.push(entry);
       tokens += size;

@@ -1,5 +1,5 @@
 import { clipText } from "../clip/text.js";
-import type { Request } from "../ledger/ledger.js";
+import type { Request } from "../read/ledger.js";
 import { fairShare, sum } from "../numbers.js";
 import type { Settings } from "../options.js";
 import { writeRequest } from "./write.js";

@@ -1,5 +1,5 @@
 import { OUTPUT_TOKEN_CAP } from "../constants.js";
-import { emptyLedger, LISTS, type Ledger } from "../ledger/ledger.js";
+import { emptyLedger, LISTS, type Ledger } from "../read/ledger.js";
 import { shrinkToFit, sum } from "../numbers.js";
 import type { Settings } from "../options.js";
 import { cutTo } from "../summary/share-cap.js";

@@ -1,5 +1,5 @@
 // The recap is a stored format: a layout that is released must stay readable in every later release.
-import type { Ledger, List } from "../ledger/ledger.js";
+import type { Ledger, List } from "../read/ledger.js";
 
 export interface Recap {
   /** How many messages it stands for, over all rounds. */

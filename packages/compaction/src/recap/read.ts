@@ -1,5 +1,5 @@
 import type { Message } from "@windrow/messages";
-import { emptyLedger, LISTS, type Request } from "../ledger/ledger.js";
+import { emptyLedger, LISTS, type Request } from "../read/ledger.js";
 import { escape, LIST_TAGS, ROOT_TAG, unescape, VERSION, type Recap } from "./layout.js";
 
 const HEADER = new RegExp(`^<${ROOT_TAG} version=${VERSION} messages=(\\d+)>\\n(?:[^<\\n]+\\n)?`);
@@ -66,4 +66,9 @@ export function readRecap(stored: string): Recap | undefined {
     else return undefined;
   }
   return recap;
+}
+
+/** A recap that holds nothing but `text`, which claims to be a recap and cannot be read as one. */
+export function carriedRecap(text: string): Recap {
+  return { folded: 0, ledger: { ...emptyLedger(), requests: [{ text, status: "carried" }] } };
 }

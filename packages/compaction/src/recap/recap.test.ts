@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { compact, createCompactor, handOver, recall } from "../index.js";
-import { mapLists } from "../ledger/ledger.js";
+import { mapLists } from "../read/ledger.js";
 import {
   assistant,
   busywork,

@@ -1,4 +1,4 @@
-import type { List, Request } from "../ledger/ledger.js";
+import type { List, Request } from "../read/ledger.js";
 import { escape, LIST_TAGS, ROOT_TAG, VERSION, type Recap } from "./layout.js";
 
 export function preambleFor(recallTool: string | undefined): string {

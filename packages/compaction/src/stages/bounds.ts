@@ -2,35 +2,12 @@ import type { Part } from "@windrow/messages";
 import { sum } from "../numbers.js";
 import type { Settings } from "../options.js";
 import { FRAMING } from "../size/request.js";
-import { hasPart, looseTokens, type Entry, type Group } from "../view/entry.js";
+import { newestStep } from "../view/steps.js";
+import { looseTokens, type Entry, type Group } from "../view/entry.js";
 
 /** The share of the aim that the newest turns get, and the most that one older item may take. */
 export const QUARTER = 0.25;
-/** How many messages may be queued behind a tool round that still counts as the newest step. */
-const MOST_QUEUED = 8;
 const LEAST_MASK = 18;
-
-/** The index of the last group with a reply, if the reply made calls and so its turn is not over. */
-export function openRound(groups: readonly Group[]): number | undefined {
-  const index = groups.findLastIndex((group) =>
-    group.some(({ original }) => original.role === "assistant"),
-  );
-  const group = groups[index] ?? [];
-  // Calls that the provider ran, or that hold their result, end with an answer in the same reply.
-  const isAnswered = index < groups.length - 1 && group.at(-1)?.parts.at(-1)?.type === "text";
-  const madeCalls = hasPart(group, (part) =>
-    part.type === "tool-call"
-      ? !(part.providerExecuted && isAnswered)
-      : part.type === "tool" && !isAnswered,
-  );
-  return madeCalls && groups.length - index <= MOST_QUEUED ? index : undefined;
-}
-
-/** Where the newest step starts. It is never masked or folded. */
-export function newestStep(groups: readonly Group[]): number {
-  const last = groups.findLastIndex(([entry]) => entry?.original.role !== "system");
-  return openRound(groups) ?? Math.max(0, last, groups.length - MOST_QUEUED);
-}
 
 /** Where the newest turns start: those that fill a quarter of the aim. They are never masked. */
 export function recentTurns(groups: readonly Group[], aim: number): number {

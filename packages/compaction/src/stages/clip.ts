@@ -1,39 +1,17 @@
-import type { Part, Role, ToolResultPart } from "@windrow/messages";
+import type { Part, ToolResultPart } from "@windrow/messages";
 import { clipOversized } from "../clip/clip.js";
 import { noteInMask } from "../markers.js";
 import { fairShare, shrinkToFit, sum } from "../numbers.js";
 import { opaqueText, wholeOutput } from "../opaque.js";
 import type { Settings } from "../options.js";
+import { editableKeys, type Key } from "../view/editable.js";
 import { looseTokens, withChanges, type Changes, type Entry, type Group } from "../view/entry.js";
-
-type Key = "text" | "input" | "output";
 
 /** A text that may be clipped. */
 interface Field {
   index: number;
   key: Key;
   tokens: number;
-}
-
-function keysOf(part: Part, role: Role): Key[] {
-  switch (part.type) {
-    case "text":
-      return ["text"];
-    case "reasoning":
-      return part.signature === undefined && part.issuer === undefined ? ["text"] : [];
-    case "tool-call":
-      return part.providerExecuted ? [] : ["input"];
-    case "tool-result":
-      // A result inside a reply is of a tool that the provider ran, and has a shape that it checks.
-      return role === "assistant" ? [] : ["output"];
-    case "opaque":
-      // Content such as a search result or a document in blocks becomes text.
-      return role === "user" && part.callId === undefined ? ["text"] : [];
-    case "tool":
-      return ["input", "output"];
-    default:
-      return [];
-  }
 }
 
 /** Whether a result's attachments are all opaque, so that a clip can take them in as text. */
@@ -52,7 +30,9 @@ function fieldsOf(entry: Entry, { count }: Settings): Field[] {
   if (entry.pinned || role === "system") return [];
   return entry.parts.flatMap((part, index) => {
     if (!part) return [];
-    const keys = keysOf(part, role).filter((key) => noteInMask(textAt(part, key)) === undefined);
+    const keys = editableKeys(part, role).filter(
+      (key) => noteInMask(textAt(part, key)) === undefined,
+    );
     return keys.map((key) => ({ index, key, tokens: count(textAt(part, key)) }));
   });
 }

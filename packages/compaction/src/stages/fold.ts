@@ -1,8 +1,8 @@
 import type { Message } from "@windrow/messages";
 import { OUTPUT_TOKEN_CAP } from "../constants.js";
-import { extractLedger } from "../ledger/extract.js";
-import { emptyLedger, type Ledger } from "../ledger/ledger.js";
-import type { Turn } from "../ledger/requests.js";
+import { extractLedger } from "../read/extract.js";
+import { emptyLedger, type Ledger } from "../read/ledger.js";
+import type { Turn } from "../read/requests.js";
 import { isStandIn } from "../markers.js";
 import type { Settings } from "../options.js";
 import { ledgerTokens } from "../recap/fit.js";
@@ -10,7 +10,8 @@ import type { Recap } from "../recap/layout.js";
 import { withBridges, withoutBridges } from "../view/bridges.js";
 import { isHeld, looseTokens, type Group } from "../view/entry.js";
 import type { View } from "../view/view.js";
-import { newestStep, QUARTER, recentTurns } from "./bounds.js";
+import { newestStep } from "../view/steps.js";
+import { QUARTER, recentTurns } from "./bounds.js";
 import { squeeze } from "./clip.js";
 import { maskOldest } from "./mask.js";
 

@@ -1,13 +1,14 @@
 import type { MediaPart, Part } from "@windrow/messages";
-import type { Call } from "../ledger/call-shape.js";
-import { callsByResult } from "../ledger/exchanges.js";
-import { noticeOf } from "../ledger/extract.js";
-import { readCall } from "../ledger/reading.js";
-import { usersWords } from "../ledger/user-text.js";
+import type { Call } from "../read/call-shape.js";
+import { callsByResult } from "../read/exchanges.js";
+import { noticeOf } from "../read/extract.js";
+import { readCall } from "../read/reading.js";
+import { usersWords } from "../read/user-text.js";
 import { maskMarker, noteInMask, originOf, referenceToMedia } from "../markers.js";
 import { wholeOutput } from "../opaque.js";
 import type { Settings } from "../options.js";
 import { partTokens } from "../size/request.js";
+import { editableKeys } from "../view/editable.js";
 import { oneLine } from "../text.js";
 import {
   isHeld,
@@ -63,8 +64,7 @@ function maskOf(part: Part, entry: Entry, call: Call | undefined, settings: Sett
   }
   if (!call || !("output" in part) || noteInMask(part.output) !== undefined) return null;
   if (part.type === "tool") return { output: maskResult(call, part, part.output, settings) };
-  // A result inside a reply is of a tool that the provider ran, and has a shape that it checks.
-  if (role === "assistant") return null;
+  if (!editableKeys(part, role).includes("output")) return null;
   return {
     output: maskResult(call, part, wholeOutput(part), settings),
     dropAttachments: true,

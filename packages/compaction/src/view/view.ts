@@ -1,12 +1,12 @@
 import { groupStarts } from "@windrow/messages";
 import type { FixedTokens } from "../errors.js";
-import { callsByResult } from "../ledger/exchanges.js";
-import { emptyLedger } from "../ledger/ledger.js";
-import { isObservation } from "../ledger/user-text.js";
+import { callsByResult } from "../read/exchanges.js";
+import { isObservation } from "../read/user-text.js";
 import { sum } from "../numbers.js";
-import { ruleFor, type Settings } from "../options.js";
+import type { Settings } from "../options.js";
+import { ruleFor } from "../tool-rules.js";
 import type { Recap } from "../recap/layout.js";
-import { claimedRecap, readRecap } from "../recap/read.js";
+import { carriedRecap, claimedRecap, readRecap } from "../recap/read.js";
 import { FRAMING, messageTokens, systemTokens } from "../size/request.js";
 import { toolTokens } from "../size/tools.js";
 import { entryOf, looseTokens, type Entry, type Group } from "./entry.js";
@@ -80,10 +80,9 @@ export function viewWithOwnRecap(history: History, settings: Settings): View {
   const entry = entryOf(first.given, first.message, 0, settings);
   const content = readRecap(text);
   if (content) return { ...view, recap: { entry, content, text } };
-  const ledger = { ...emptyLedger(), requests: [{ text, status: "carried" as const }] };
   return {
     ...view,
-    recap: { entry, content: { folded: 0, ledger }, text },
+    recap: { entry, content: carriedRecap(text), text },
     warnings: ["The recap is damaged or from a newer release. It is carried as text."],
   };
 }

@@ -1,5 +1,6 @@
 import type { Part } from "@windrow/messages";
-import { ruleFor, type Settings } from "../options.js";
+import type { Settings } from "../options.js";
+import { ruleFor } from "../tool-rules.js";
 import { callLine, shapeOf, type Call, type Shape } from "./call-shape.js";
 import { isTerminalOutput, outcomeOf } from "./outcome.js";
 import { resultIn } from "./result.js";
@@ -15,6 +16,8 @@ export interface Reading {
   isPrinted: boolean;
 }
 
+const readings = new WeakMap<Part, Reading>();
+
 function sourceOf(call: Call, shape: Shape): string {
   if (shape.kind === "commands") return shape.lines.join(" ; ");
   if (shape.kind === "changed" || shape.kind === "read") {
@@ -25,7 +28,7 @@ function sourceOf(call: Call, shape: Shape): string {
 
 /** Reads `call` and the part that is its `answer`. */
 export function readCall(call: Call, answer: Part, settings: Settings): Reading {
-  let reading = settings.readings.get(answer);
+  let reading = readings.get(answer);
   if (reading?.call !== call) {
     const result = resultIn(answer);
     const rule = ruleFor(call.name, settings);
@@ -35,7 +38,7 @@ export function readCall(call: Call, answer: Part, settings: Settings): Reading 
       shape.kind === "commands" || (mayBePrinted && isTerminalOutput(result.output));
     const outcome = outcomeOf(call, shape, result, rule);
     reading = { call, shape, source: sourceOf(call, shape), outcome, isPrinted };
-    settings.readings.set(answer, reading);
+    readings.set(answer, reading);
   }
   return reading;
 }

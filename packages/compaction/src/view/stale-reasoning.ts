@@ -1,9 +1,9 @@
 import { isBoundToPrefix, type Part } from "@windrow/messages";
 import { hasMarker } from "../markers.js";
 import type { Settings } from "../options.js";
-import { hasPart, withChanges, type Changes, type Entry, type Group } from "../view/entry.js";
-import type { View } from "../view/view.js";
-import { openRound } from "./bounds.js";
+import { hasPart, withChanges, type Changes, type Entry, type Group } from "./entry.js";
+import type { View } from "./view.js";
+import { openRound } from "./steps.js";
 
 function withoutBound(entry: Entry, settings: Settings): Entry {
   const changes: Changes = {};

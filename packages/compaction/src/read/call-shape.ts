@@ -1,5 +1,5 @@
 import { isRecord, parseContainer } from "../json.js";
-import type { ToolRule } from "../options.js";
+import type { ToolRule } from "../tool-rules.js";
 import { oneLine } from "../text.js";
 import { meaningOf, verbsOf, type Meaning, type Verbs } from "./names.js";
 import { commandLine, commandsInScript } from "./shell.js";

@@ -1,6 +1,6 @@
 import { isRecord, parseContainer } from "../json.js";
 import { masksTerminalOutput, noteInMask, originOf, withoutClipMarker } from "../markers.js";
-import type { ToolRule } from "../options.js";
+import type { ToolRule } from "../tool-rules.js";
 import { head, oneLine, tail } from "../text.js";
 import type { Call, Shape } from "./call-shape.js";
 import { endsInFailure, errorLines, mostTelling } from "./error-lines.js";
