@@ -1,6 +1,8 @@
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
+import regexp from "eslint-plugin-regexp";
 import tseslint from "typescript-eslint";
+import { noImportCircles } from "./scripts/no-import-circles.js";
 
 /** Which Windrow packages each package may import. Imports run one way. */
 const MAY_IMPORT = {
@@ -13,6 +15,7 @@ const MAY_IMPORT = {
   "packages/model-adapters": ["messages"],
   "packages/agent-runtime": ["messages", "tokens", "compaction", "definitions", "model-adapters"],
   "packages/integrations": ["messages", "tokens", "compaction", "model-adapters"],
+  "packages/proxy": ["messages", "tokens", "compaction", "model-adapters"],
   "packages/store-postgres": ["agent-runtime"],
   "packages/temporal": ["agent-runtime"],
   "packages/strict-server": [],
@@ -68,7 +71,7 @@ export default defineConfig(
     ignores: TESTS,
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: {
-      parserOptions: { project: "tsconfig.json", tsconfigRootDir: import.meta.dirname },
+      parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname },
     },
     rules: {
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
@@ -77,6 +80,20 @@ export default defineConfig(
   {
     files: ["**/*.ts"],
     rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] },
+  },
+  {
+    plugins: { windrow: { rules: { "no-import-circles": noImportCircles } } },
+    rules: { "windrow/no-import-circles": "error" },
+  },
+  {
+    // The source reads text of any size from anyone, so each pattern must run in linear time.
+    files: ["{packages,apps}/*/src/**"],
+    ignores: [...TESTS, "apps/checks/**"],
+    plugins: { regexp },
+    rules: {
+      "regexp/no-super-linear-backtracking": "error",
+      "regexp/no-super-linear-move": "error",
+    },
   },
   Object.entries(MAY_IMPORT).map(([folder, allowed]) => importRule(folder, allowed)),
 );

@@ -5,9 +5,10 @@ packages:
 allowBuilds:
   "@swc/core": false
   esbuild: false
+  pnpm: false
   protobufjs: false
 
-# The scripts in scripts/ install what each command needs, and no more.
+# `npm start` installs only what it needs, so a part of the workspace may be missing on purpose.
 verifyDepsBeforeRun: false
 
 catalog:
