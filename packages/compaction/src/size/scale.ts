@@ -1,9 +1,14 @@
 import { windrow, type Family, type Format } from "@windrow/messages";
-import { safeCount, type Counter } from "@windrow/tokens";
+import type { Counter } from "@windrow/tokens";
+import { safeCounter } from "@windrow/tokens/families";
 import { InvalidInputError } from "../errors.js";
 
-/** With the safe estimate's own margin, this covers the 1.5× o200k that newer Claude models use. */
-const CLAUDE_RATIO = 1.35;
+/** A name that stands for each family's models. */
+const MODEL_NAMES: Record<Family, string> = {
+  openai: "gpt",
+  anthropic: "claude",
+  gemini: "gemini",
+};
 
 export interface CountOptions<Wire = unknown> {
   /** The API whose messages these are. Default: Windrow's own `Message`. */
@@ -12,19 +17,17 @@ export interface CountOptions<Wire = unknown> {
   system?: unknown;
   /** The tool definitions, in any API's spelling, with JSON Schemas. Counted, never changed. */
   tools?: unknown;
-  /** Default: `safeCount`, scaled up for Claude. */
+  /** The model's name or id, such as `qwen3:8b`. It chooses the estimate, and nothing is called. */
+  model?: string | undefined;
+  /** Default: an estimate that is safe for `model`, or else for `family`. */
   count?: Counter | undefined;
-  /** Whose model will read the request, where the format does not say. */
+  /** Whose model will read the request, where neither `model` nor the format says. */
   family?: Family | undefined;
 }
 
-function counterFor(family: Family | undefined, custom: Counter | undefined): Counter {
-  if (!custom) {
-    const ratio = family === "anthropic" ? CLAUDE_RATIO : 1;
-    return (text) => Math.ceil(safeCount(text) * ratio);
-  }
+function checkedCounter(count: Counter): Counter {
   return (text) => {
-    const tokens = custom(text);
+    const tokens = count(text);
     // NaN compares as "fits", which would hand back a conversation of any size.
     if (Number.isFinite(tokens) && tokens >= 0) return tokens;
     throw new InvalidInputError("options.count must return a number, 0 or more");
@@ -37,6 +40,17 @@ export function scaleOf(options: CountOptions): {
   family: Family | undefined;
 } {
   const format = options.format ?? windrow;
-  const family = options.family ?? format.family;
-  return { format, family, count: counterFor(family, options.count) };
+  const model = options.model ?? "";
+  if (typeof model !== "string") {
+    throw new InvalidInputError("options.model must be the model's name, as a string");
+  }
+  // The name outranks the format: gateways and local servers offer any model through any API.
+  const named = (["anthropic", "gemini"] as const).find((family) =>
+    model.toLowerCase().includes(MODEL_NAMES[family]),
+  );
+  const family = options.family ?? named ?? format.family;
+  const count = options.count
+    ? checkedCounter(options.count)
+    : safeCounter(model, safeCounter(MODEL_NAMES[family ?? "openai"]));
+  return { format, family, count };
 }
