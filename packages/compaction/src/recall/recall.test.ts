@@ -22,7 +22,7 @@ test("a reference reads the whole original, page by page, wherever it stands", (
 test.each(["staging port", "what is the STAGING port?", `ref ${reference} staging`])(
   "%j finds the passage",
   (query) => {
-    const earlier = step("recall", { query }, "staging port, staging port");
+    const earlier = step("recall", { query }, recall(history, query, { maxTokens: 200 }));
     const answer = recall([...history, ...earlier], query, { maxTokens: 200, count });
     expect(answer).toMatch(
       /^<recalled ref w\d+, message 2, result of read_file.*The staging port is 7431/s,

@@ -1,21 +1,20 @@
-import type { Message } from "@windrow/messages";
 import { truncate, type Counter } from "@windrow/tokens";
 import * as z from "zod/mini";
 import { list, positiveInteger, string } from "../checks.js";
 import { lengthFor } from "../clip/text.js";
 import { checked } from "../errors.js";
-import { callsByResult } from "../read/exchanges.js";
-import { usersWords } from "../read/user-text.js";
-import { noteInMask, REFERENCE, referenceTo, referenceToMedia } from "../markers.js";
+import { REFERENCE, referenceTo } from "../markers.js";
 import { shrinkToFit } from "../numbers.js";
-import { opaqueText, wholeOutput } from "../opaque.js";
+import { usersWords } from "../read/user-text.js";
 import { scaleOf, type CountOptions } from "../size/scale.js";
-import { head, oneLine, tail } from "../text.js";
-import { search } from "./search.js";
+import { head, tail } from "../text.js";
+import { listItems, NO_MATCH, referenceToItem, type Item } from "./items.js";
+import { quote, quoteBest, type Span } from "./quote.js";
+import { passageText, rank } from "./rank.js";
+import { createRecallIndex } from "./recall-index.js";
 
 const DEFAULT_TOKENS = 2000;
-const MOST_MATCHES = 5;
-const LEAST_PASSAGE_TOKENS = 100;
+const MOST_REFERENCES = 5;
 
 /** `recall` as a tool for the model, in no API's spelling. Pass its name to `compact` as `recallTool`. */
 export const RECALL_TOOL = {
@@ -43,70 +42,56 @@ export interface RecallOptions<Wire = unknown> extends Omit<
   offset?: number | null | undefined;
 }
 
-interface Item {
-  origin: string;
-  text: string;
-  /** Set where the item is not what its text is a reference to. */
-  reference?: string;
-}
-
 const schema = z.object({ messages: list, query: string, maxTokens: positiveInteger });
-
-function itemsOf(messages: readonly Message[]): Item[] {
-  const calls = callsByResult(messages);
-  return messages.flatMap(({ role, parts }, index) =>
-    parts.flatMap((part): Item[] => {
-      const name = oneLine(calls.get(part)?.name ?? ("name" in part ? (part.name ?? "") : ""), 64);
-      // Earlier searches and their answers would match every later one.
-      if (name === RECALL_TOOL.name) return [];
-      const item = (origin: string, text: string): Item => ({
-        origin: `message ${index}, ${origin}`,
-        text,
-      });
-      if (part.type === "media") {
-        const text = `[${part.mediaType} ${part.filename ?? "file"}: it cannot be shown as text]`;
-        return [{ ...item(role, text), reference: referenceToMedia(part) }];
-      }
-      return [
-        ...("text" in part ? [item(part.type === "text" ? role : "reasoning", part.text)] : []),
-        ...("input" in part ? [item(`input of ${name}`, part.input)] : []),
-        ...("output" in part ? [item(`result of ${name}`, wholeOutput(part))] : []),
-        ...(part.type === "opaque"
-          ? [item(name ? `result of ${name}` : role, opaqueText(part))]
-          : []),
-      ].filter(({ text }) => noteInMask(text) === undefined);
-    }),
-  );
-}
-
-const referenceOf = (item: Item): string => item.reference ?? referenceTo(item.text);
 
 /** The recap refers to a request by the user's words alone, without what a harness put around them. */
 function isReferredTo(item: Item, reference: string): boolean {
-  if (referenceOf(item) === reference) return true;
-  return item.origin.endsWith(", user") && referenceTo(usersWords(item.text)) === reference;
+  if (referenceToItem(item) === reference) return true;
+  return item.source === "user" && referenceTo(usersWords(item.text)) === reference;
 }
 
 /** As much of `item` as `budget` holds, from the start that `startFor` gives for that length. */
-function quote(
+function quoteToFit(
   item: Item,
   startFor: (length: number) => number,
   budget: number,
   count: Counter,
 ): string {
-  const { text, origin } = item;
-  const reference = referenceOf(item);
-  function passage(length: number): string {
+  const { text } = item;
+  const reference = referenceToItem(item);
+  function quoteLength(length: number): string {
     const rest = tail(text, text.length - Math.max(0, Math.min(text.length, startFor(length))));
-    const shown = head(rest, length);
-    const [start, end] = [text.length - rest.length, text.length - rest.length + shown.length];
-    const more = end < text.length ? `; more from offset ${end}` : "";
-    const range =
-      shown.length < text.length ? `, characters ${start}-${end} of ${text.length}${more}` : "";
-    const body = shown.replace(/<(?=\s*(?:\/\s*)?recalled\b)/gi, "<\\");
-    return `<recalled ref ${reference}, ${origin}${range}>\n${body}\n</recalled>\n`;
+    const start = text.length - rest.length;
+    return quote({ item, start, end: start + head(rest, length).length }, reference);
   }
-  return shrinkToFit(passage, count, { allowance: lengthFor(text, budget, count) + 1, budget });
+  return shrinkToFit(quoteLength, count, { allowance: lengthFor(text, budget, count) + 1, budget });
+}
+
+function readItems(items: Item[], offset: number, budget: number, count: Counter): string {
+  let left = budget;
+  const quotes = items.map((item, index) => {
+    const text = quoteToFit(item, () => offset, Math.floor(left / (items.length - index)), count);
+    left -= count(text);
+    return text;
+  });
+  return quotes.join("");
+}
+
+/** Where in a passage the longest word of the query stands. */
+function findHit(span: Span, query: string): number {
+  const text = passageText(span).toLowerCase();
+  const words = query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const word = words.sort((a, b) => b.length - a.length).find((each) => text.includes(each));
+  return span.start + text.indexOf(word ?? "");
+}
+
+function searchItems(items: Item[], query: string, budget: number, count: Counter): string {
+  const matches = rank(items, query, createRecallIndex());
+  const [best] = matches;
+  if (!best) return "";
+  if (count(quote(best)) <= budget) return quoteBest(matches, budget, count);
+  const hit = findHit(best, query);
+  return quoteToFit(best.item, (length) => hit - Math.floor(length / 3), budget, count);
 }
 
 /**
@@ -118,33 +103,25 @@ export function recall<Wire = unknown>(
   query: string,
   options: RecallOptions<Wire> = {},
 ): string {
-  const { maxTokens = DEFAULT_TOKENS, offset } = options;
+  const { maxTokens = DEFAULT_TOKENS } = options;
   checked(schema, { messages, query, maxTokens }, "recall");
   const { format, count } = scaleOf(options);
-  const items = itemsOf(messages.map((message) => format.read(message)));
+  const offset = Math.floor(Number(options.offset)) || 0;
+  const items = listItems(messages.map((message) => format.read(message)));
   const referred = [...new Set(query.match(REFERENCE))]
-    .slice(0, MOST_MATCHES)
+    .slice(0, MOST_REFERENCES)
     .flatMap((reference) => items.findLast((item) => isReferredTo(item, reference)) ?? []);
 
-  const words = query.replace(/(?:\bref:?\s*)?\bw\d{9}\b/g, "");
-  const found = referred.length > 0 ? search(referred, offset ? "" : words) : search(items, query);
-  const most = Math.max(1, Math.min(MOST_MATCHES, Math.floor(maxTokens / LEAST_PASSAGE_TOKENS)));
-  const close = found.filter(({ score }) => score >= (found[0]?.score ?? 0) / 2).slice(0, most);
-  const passages =
-    close.length > 0
-      ? close.map(({ item, at }) => ({
-          item,
-          startFor: (length: number) =>
-            Math.min(at - Math.floor(length / 3), item.text.length - length),
-        }))
-      : referred.map((item) => ({ item, startFor: () => Math.floor(Number(offset)) || 0 }));
-
-  let left = maxTokens;
-  const quotes = passages.map(({ item, startFor }, index) => {
-    const text = quote(item, startFor, Math.floor(left / (passages.length - index)), count);
-    left -= count(text);
-    return text;
-  });
-  const answer = quotes.join("").trimEnd() || "Nothing in this conversation matches.";
-  return truncate(answer.toWellFormed(), maxTokens, { count });
+  const words = offset ? "" : query.replace(/(?:\bref:?\s{0,9})?\bw\d{9}\b/g, "");
+  const answer =
+    referred.length > 0
+      ? (/[\p{L}\p{N}]/u.test(words) && searchItems(referred, words, maxTokens, count)) ||
+        readItems(referred, offset, maxTokens, count)
+      : searchItems(
+          items.filter(({ isSearch }) => !isSearch),
+          query,
+          maxTokens,
+          count,
+        );
+  return truncate(answer.trimEnd() || NO_MATCH, maxTokens, { count });
 }
