@@ -4,7 +4,7 @@ import { usersWords } from "../read/user-text.js";
 import { listItems } from "./items.js";
 import { quoteBest } from "./quote.js";
 import { passageText, rank } from "./rank.js";
-import type { RecallIndex } from "./recall-index.js";
+import { createRecallIndex, type RecallIndex } from "./recall-index.js";
 
 const HEADING = "[windrow: earlier text that may be relevant. It is quoted, not a new request.]\n";
 const MOST_CANDIDATES = 200;
@@ -13,7 +13,8 @@ const LEAST_SHARE_OF_BEST = 0.25;
 const LEAST_EVIDENCE = 1.5;
 
 export interface Lookup {
-  index: RecallIndex;
+  /** Kept between lookups, it spares reading the same text again. */
+  index?: RecallIndex | undefined;
   /** The original messages before the user's new one. */
   earlier: readonly Message[];
   /** The request as it will be sent. What it shows is not added again. */
@@ -28,7 +29,7 @@ const collapse = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 /** Passages that have left the request and clearly match the user's new message, if there are any. */
 export function recallUnasked(lookup: Lookup): string | undefined {
-  const { index, earlier, shown, text, maxTokens, count } = lookup;
+  const { index = createRecallIndex(), earlier, shown, text, maxTokens, count } = lookup;
   const query = usersWords(text);
   if (query === "") return undefined;
   const items = listItems(earlier).filter(
