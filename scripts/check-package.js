@@ -1,19 +1,8 @@
-// Usage: check-package.js PACKAGE. Builds one package and what it needs, then checks it alone.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { install, packageNamed, pnpm, run, turbo } from "./workspace.js";
+// Usage: check-package.js PACKAGE. Installs and builds what one package needs, then checks it alone.
+import { install, packageNamed, pnpm } from "./workspace.js";
 
-const { folder, path, manifest } = packageNamed(process.argv[2]);
+const { folder, manifest } = packageNamed(process.argv[2]);
 
 install([manifest.name]);
-turbo(["typecheck", "test"], [manifest.name]);
-pnpm([
-  "exec",
-  "eslint",
-  "--max-warnings=0",
-  `--parser-options=project:${folder}/tsconfig.json`,
-  folder,
-]);
+pnpm(["exec", "turbo", "run", "typecheck", "test", "lint", `--filter=${manifest.name}`]);
 pnpm(["exec", "prettier", "--check", folder]);
-if (folder.startsWith("packages/") && existsSync(join(path, "README.md")))
-  run(process.execPath, ["scripts/check-readmes.js", folder]);

@@ -43,12 +43,12 @@ export function withSiblings(chosen, among = publishedPackages()) {
 
 /** Runs a command, and exits if it fails. With `quiet`, its output is shown only then. */
 export function run(command, args, { quiet = false, cwd = root } = {}) {
-  // On Windows, npm's commands are batch files.
-  const shell = process.platform === "win32" && /^np[mx]$/.test(command);
+  // On Windows, these commands are batch files.
+  const shell = process.platform === "win32" && /^p?np[mx]$/.test(command);
   const result = spawnSync(command, shell ? args.map((arg) => `"${arg}"`) : args, {
     cwd,
     stdio: quiet ? ["ignore", "pipe", "pipe"] : "inherit",
-    env: { ...process.env, TURBO_TELEMETRY_DISABLED: "1", npm_config_loglevel: "warn" },
+    env: { ...process.env, TURBO_TELEMETRY_DISABLED: "1" },
     shell,
     encoding: "utf8",
   });
@@ -74,16 +74,10 @@ export function install(names = [], options = []) {
   pnpm([...args, ...options], { quiet: true });
 }
 
-/** Runs `tasks` in the packages `names`, after building what they need. */
-export function turbo(tasks, names, { options = [], quiet = false } = {}) {
-  const filters = names.map((name) => `--filter=${name}`);
-  const flags = [...filters, ...(isBuilt ? ["--only"] : []), ...options];
-  pnpm(["exec", "turbo", "run", ...tasks, ...flags], { quiet });
-}
-
-/** Quietly installs and builds the packages `names`, or with no names the whole workspace. */
-export function build(names = [], installOptions = []) {
+/** Quietly installs and builds the packages `names`. */
+export function build(names, installOptions = []) {
   if (isBuilt) return;
   install(names, installOptions);
-  turbo(["build"], names, { quiet: true });
+  const filters = names.map((name) => `--filter=${name}`);
+  pnpm(["exec", "turbo", "run", "build", ...filters], { quiet: true });
 }

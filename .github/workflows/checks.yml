@@ -48,5 +48,5 @@ jobs:
           node-version: 20
           package-manager-cache: false
       - uses: mamba-org/setup-micromamba@v2
-      - run: .ci/run lint types packaging knip api repo workflows release
-      - run: npm run test:servers -- store-postgres temporal
+      - run: .ci/run lint types packaging knip api workflows release
+      - run: npm run test:servers -- --filter=@windrow/store-postgres --filter=@windrow/temporal

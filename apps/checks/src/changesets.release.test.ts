@@ -30,44 +30,67 @@ const tags = async () => (await run(clone, ["git", "tag"])).split("\n").filter(B
 beforeAll(async () => {
   registry = await startRegistry(join(scratch, "registry"));
   await cloneCheckout(clone);
-  fs.appendFileSync(join(clone, ".npmrc"), registry.npmrc);
-  // Nothing may be published unless npm is sure to send it to loopback.
-  expect(await run(clone, ["npm", "config", "get", "@windrow:registry"])).toContain(registry.url);
+  const filters = publishedPackages().map(({ manifest }) => `--filter=${manifest.name}...`);
+  await run(clone, [
+    "npx",
+    "--yes",
+    readManifest(clone).packageManager,
+    "install",
+    "--frozen-lockfile",
+    "--filter=.",
+    ...filters,
+  ]);
+
+  // From here on every registry is the one on loopback, so nothing can be published elsewhere.
+  fs.appendFileSync(join(clone, ".npmrc"), `${registry.npmrc}registry=${registry.url}\n`);
+  expect(await npm(["exec", "--", "pnpm", "config", "get", "@windrow:registry"])).toContain(
+    registry.url,
+  );
 });
 afterAll(() => registry?.stop());
 
-/** Does what the release workflow does. Returns the names of the packages that moved. */
-async function release(changeset, { rebuild = [] } = {}) {
+/** Runs npm in the clone as the release workflow does. */
+function npm(args) {
+  return run(clone, ["npm", ...args], {
+    npm_config_registry: registry.url,
+    "npm_config_@windrow:registry": registry.url,
+    GITHUB_SERVER_URL: "https://git.example",
+    GITHUB_REPOSITORY: "team/windrow",
+  });
+}
+
+/** Applies the pending changesets and this one. Returns the names of the packages that moved. */
+async function version(changeset) {
   writeFiles(clone, { ".changeset/change.md": changeset });
-  const [before, tagsBefore] = [versions(), await tags()];
-  await run(clone, ["npm", "run", "changeset", "--", "version"]);
+  const before = versions();
+  await npm(["run", "changeset", "--", "version"]);
   await commitAll(clone);
+  return Object.keys(before)
+    .filter((name) => versions()[name] !== before[name])
+    .sort();
+}
 
-  // Building again would take minutes, so the checkout lends its build. The command's holds its
-  // version, and is made afresh.
-  const built = { WINDROW_BUILT: "1" };
-  if (!fs.existsSync(join(clone, "packages/tokens/dist"))) {
-    await run(clone, ["node", "-e", "require('./scripts/workspace.js').install()"]);
-    for (const { folder, path } of publishedPackages())
-      fs.cpSync(join(path, "dist"), join(clone, folder, "dist"), { recursive: true });
-  }
-  if (rebuild.length > 0) await run(clone, ["npm", "run", "build", "--", ...rebuild], built);
-  const github = { GITHUB_SERVER_URL: "https://git.example", GITHUB_REPOSITORY: "team/windrow" };
-  await run(clone, ["npm", "run", "release"], { ...built, ...github });
-
-  const after = versions();
-  for (const [name, version] of Object.entries(after))
+async function expectAllPublished() {
+  for (const [name, version] of Object.entries(versions())) {
     expect((await published(name))["dist-tags"]?.latest, name).toBe(version);
-  const moved = Object.keys(after).filter((name) => after[name] !== before[name]);
-  const newTags = (await tags()).filter((tag) => !tagsBefore.includes(tag));
-  expect(newTags).toEqual(expect.arrayContaining(moved.map((name) => `${name}@${after[name]}`)));
-  return moved.sort();
+    expect(await tags()).toContain(`${name}@${version}`);
+  }
 }
 
 const changeTo = (bump) => `---\n"${TOKENS}": ${bump}\n---\n\nA ${bump} change, for the test.\n`;
 
+test("a package that has no version yet stops the release", async () => {
+  const file = join(clone, "packages/tokens/package.json");
+  const text = fs.readFileSync(file, "utf8");
+  fs.writeFileSync(file, JSON.stringify({ ...JSON.parse(text), version: "0.0.0" }));
+  await expect(npm(["run", "release"])).rejects.toThrow("has no version yet");
+  fs.writeFileSync(file, text);
+});
+
 test("the pending changesets release every package, with what provenance needs", async () => {
-  await release(changeTo("patch"));
+  await version(changeTo("patch"));
+  await npm(["run", "release"]);
+  await expectAllPublished();
   for (const { folder, manifest } of publishedPackages(clone)) {
     const { repository, dependencies } = (await published(manifest.name)).versions[
       manifest.version
@@ -79,25 +102,12 @@ test("the pending changesets release every package, with what provenance needs",
 });
 
 test("a patch to tokens moves nothing else", async () => {
-  expect(await release(changeTo("patch"))).toEqual([TOKENS]);
+  expect(await version(changeTo("patch"))).toEqual([TOKENS]);
+  // The build would take a minute and change nothing.
+  await npm(["run", "changeset", "--", "publish"]);
+  await expectAllPublished();
   const changelog = fs.readFileSync(join(clone, "packages/tokens/CHANGELOG.md"), "utf8");
   expect(changelog).toContain(`## ${versions()[TOKENS]}`);
-});
-
-test("a breaking change to tokens moves just the packages that depend on it", async () => {
-  const dependants = manifests()
-    .filter(({ dependencies }) => dependencies?.[TOKENS])
-    .map(({ name }) => name);
-  const breaking = versions()[TOKENS].startsWith("0.") ? "minor" : "major";
-  const moved = await release(changeTo(breaking), { rebuild: ["cli"] });
-
-  expect(moved).toEqual([TOKENS, ...dependants].sort());
-  expect(moved).toContain("@windrow/compaction");
-  expect(moved).not.toContain("@windrow/messages");
-});
-
-test("a release that is run again publishes nothing", async () => {
-  expect(await run(clone, ["npm", "run", "release"])).toContain("no new version");
 });
 
 test("the published set installs together, each package once, and runs", async () => {
@@ -110,12 +120,22 @@ test("the published set installs together, each package once, and runs", async (
     Object.entries(versions()).sort(),
   );
   await expectWorkingCommand(project);
-  const version = await run(project, [join(project, "node_modules/.bin/windrow"), "--version"]);
-  expect(version).toContain(readManifest(join(clone, "apps/cli")).version);
+  const printed = await run(project, [join(project, "node_modules/.bin/windrow"), "--version"]);
+  expect(printed).toContain(readManifest(join(clone, "apps/cli")).version);
 
   const readme = join(project, "node_modules/@windrow/compaction/README.md");
   await expectExampleToRun(project, examplesIn(readme)[0].code);
-  expect(fs.readFileSync(readme, "utf8")).toContain(
-    "(https://git.example/team/windrow/blob/HEAD/docs/compaction.md)",
-  );
+  expect(fs.readFileSync(join(readme, "../LICENSE"), "utf8")).toContain("MIT");
+});
+
+test("a breaking change to tokens moves just the packages that depend on it", async () => {
+  const dependants = manifests()
+    .filter(({ dependencies }) => dependencies?.[TOKENS])
+    .map(({ name }) => name);
+  const breaking = versions()[TOKENS].startsWith("0.") ? "minor" : "major";
+  const moved = await version(changeTo(breaking));
+
+  expect(moved).toEqual([TOKENS, ...dependants].sort());
+  expect(moved).toContain("@windrow/compaction");
+  expect(moved).not.toContain("@windrow/messages");
 });

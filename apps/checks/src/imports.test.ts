@@ -2,12 +2,15 @@ import { ESLint } from "eslint";
 import tseslint from "typescript-eslint";
 import { expect, test } from "vitest";
 import { root } from "../../../scripts/workspace.js";
+import { scratchFolder, writeFiles } from "./support.js";
 
+const scratch = scratchFolder();
+const ruleFilter = ({ ruleId }) => /^(no-restricted-|regexp|windrow)/.test(ruleId);
 const eslint = new ESLint({
   cwd: root,
   // These files are not on disk, so they have no types.
   overrideConfig: tseslint.configs.disableTypeChecked,
-  ruleFilter: ({ ruleId }) => ruleId.startsWith("no-restricted-"),
+  ruleFilter,
 });
 
 async function complaints(file, code) {
@@ -34,4 +37,28 @@ test.each([
   ["tokens/src/a.test.ts", 'import "@windrow/strict-server";'],
 ])("%s may say %s", async (file, code) => {
   expect(await complaints(file, code)).toBe("");
+});
+
+test.each([
+  ["/(a+)+$/", "exponential"],
+  ["/\\s+$/", "quadratic"],
+])("the source may not hold the pattern %s", async (pattern, reason) => {
+  expect(await complaints("tokens/src/a.ts", `export const a = ${pattern};`)).toContain(reason);
+});
+
+test("a circle is refused, even of types alone", async () => {
+  const folder = writeFiles(scratch, {
+    "a.ts": 'import type { B } from "./b.js";',
+    "b.ts": 'export type { C as B } from "./c.js";',
+    "c.ts": 'import type { A } from "./a.js";',
+    "d.ts": 'import "./a.js";',
+  });
+  const linter = new ESLint({
+    cwd: folder,
+    overrideConfigFile: `${root}/eslint.config.js`,
+    ruleFilter,
+  });
+  const [a, d] = await linter.lintFiles(["a.ts", "d.ts"]);
+  expect(a.messages).toMatchObject([{ message: "Import circle: a.ts → b.ts → c.ts → a.ts" }]);
+  expect(d.messages).toEqual([]);
 });

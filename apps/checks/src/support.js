@@ -1,16 +1,20 @@
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, posix } from "node:path";
+import { delimiter, dirname, join, posix } from "node:path";
 import { promisify } from "node:util";
 import { afterAll } from "vitest";
 import { root } from "../../../scripts/workspace.js";
 
 // What a user's shell would hold: nothing that leads back to this checkout or its scripts.
 const inherited =
-  /^(npm_config_(loglevel|local_prefix|package)|NODE_PATH|WINDROW_|GITHUB_|VITEST)/i;
+  /^(npm_(config_(json|local_prefix|package|user_agent)|lifecycle|package)|NODE_PATH|WINDROW_|GITHUB_|TURBO_|VITEST)/i;
 const cleanEnv = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name))),
+  PATH: process.env.PATH.split(delimiter)
+    .filter((folder) => !folder.startsWith(root))
+    .join(delimiter),
+  TURBO_TELEMETRY_DISABLED: "1",
   npm_config_audit: "false",
   npm_config_fund: "false",
   npm_config_prefer_offline: "true",

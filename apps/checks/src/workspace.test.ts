@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { publishedPackages, readManifest, root } from "../../../scripts/workspace.js";
+import { allPackages, publishedPackages, readManifest, root } from "../../../scripts/workspace.js";
 import { run } from "./support.js";
 
 const read = (file) => fs.readFileSync(join(root, file), "utf8");
@@ -29,16 +29,31 @@ test.each(publishedPackages())("$manifest.name says what it is and needs", ({ ma
   expect(manifest).toMatchObject({ license, type, engines, description: expect.any(String) });
 });
 
-test("each relative link in the manual leads to a file", async () => {
-  const listed = await run(root, ["git", "ls-files", "*.md", ":!*fixtures/*", ":!*samples/*"]);
-  const broken = listed
-    .trim()
-    .split("\n")
-    .flatMap((page) => {
-      const prose = read(page).replace(/^```.*?^```|`[^`\n]*`/gms, "");
-      return [...prose.matchAll(/\]\((?![a-z]+:|#)([^\s)#]+)/g)]
-        .filter(([, link]) => !fs.existsSync(join(root, dirname(page), link)))
-        .map(([, link]) => `${page}: ${link}`);
-    });
+test("the checks depend on every published package, so that turbo builds them first", () => {
+  const { devDependencies } = readManifest(join(root, "apps/checks"));
+  for (const { manifest } of publishedPackages())
+    expect(devDependencies).toHaveProperty([manifest.name]);
+});
+
+test("a misspelt script says so", async () => {
+  await expect(run(root, ["npm", "run", "tset"])).rejects.toThrow("Missing script");
+});
+
+test("each relative link in the manual leads to a file", () => {
+  const markdownIn = (folder, options) =>
+    fs
+      .readdirSync(join(root, folder), options)
+      .filter((name) => name.endsWith(".md"))
+      .map((name) => join(folder, name));
+  const pages = [
+    ...markdownIn("docs", { recursive: true }),
+    ...[".", ...allPackages().map(({ folder }) => folder)].flatMap((folder) => markdownIn(folder)),
+  ];
+  const broken = pages.flatMap((page) => {
+    const prose = read(page).replace(/^```.*?^```|`[^`\n]*`/gms, "");
+    return [...prose.matchAll(/\]\((?![a-z]+:|#)([^\s)#]+)/g)]
+      .filter(([, link]) => !fs.existsSync(join(root, dirname(page), link)))
+      .map(([, link]) => `${page}: ${link}`);
+  });
   expect(broken).toEqual([]);
 });

@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { cacheFolder, condaInstall } from "../conda.js";
+import { cacheFolder, condaInstall } from "./conda.js";
 
 const HOST = "127.0.0.1";
 const START_TIMEOUT_MS = 120_000;

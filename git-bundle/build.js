@@ -5,7 +5,7 @@ import { join, posix } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "tsup";
 import { library } from "../tsup.base.js";
-import { packageNamed, publishedPackages, root, run } from "./workspace.js";
+import { packageNamed, publishedPackages, root, run } from "../scripts/workspace.js";
 
 run(process.execPath, ["packages/tokens/scripts/generate-tables.js"]);
 

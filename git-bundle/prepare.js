@@ -2,10 +2,10 @@
 // bundle. npm and pnpm also run it after an install in the checkout, which does not.
 import { existsSync, realpathSync } from "node:fs";
 import { join, sep } from "node:path";
-import { root } from "./workspace.js";
+import { root } from "../scripts/workspace.js";
 
 const startedIn = realpathSync(process.env.INIT_CWD ?? root);
 const isOwnInstall =
   `${startedIn}${sep}`.startsWith(`${root}${sep}`) || existsSync(join(root, "node_modules/.pnpm"));
 
-if (!isOwnInstall) await import("./bundle.js");
+if (!isOwnInstall) await import("./build.js");
