@@ -20,6 +20,7 @@ export { type ListingOptions, renderListing } from "./use/listing.js";
 export { matchesPaths } from "./use/paths.js";
 export {
   checkToolCall,
+  mayUseTool,
   type ToolCall,
   type ToolCheckOptions,
   type ToolVerdict,

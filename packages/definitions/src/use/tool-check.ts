@@ -77,6 +77,26 @@ export function checkToolCall(
   return { allowed: false, expected: false, reason };
 }
 
+/** False only where no input could make `checkToolCall` allow the tool, so it need not be offered. */
+export function mayUseTool(
+  definition: Pick<Definition, "frontmatter" | "kind" | "dialect">,
+  tool: Omit<ToolCall, "input">,
+  options: ToolCheckOptions = {},
+): boolean {
+  const { frontmatter, dialect } = definition;
+  const names = [tool.name, ...(tool.aliases ?? [])];
+  const allowedTools = (frontmatter.allowedTools ?? []).map((text) => {
+    const { name: rule, patterns } = parseRule(text, options.vars);
+    if (!patterns) return text;
+    return names.some((name) => inSet(rule, true, name, dialect)) ? tool.name : rule;
+  });
+  const disallowedTools = (frontmatter.disallowedTools ?? []).filter(
+    (text) => !parseRule(text, options.vars).patterns,
+  );
+  const lists = { ...frontmatter, allowedTools, disallowedTools };
+  return checkToolCall({ ...definition, frontmatter: lists }, tool, options).allowed;
+}
+
 function parseRule(text: string, vars: Values | undefined): Rule {
   const open = text.indexOf("(");
   if (open < 0) return { text, name: text.trim(), patterns: undefined };
