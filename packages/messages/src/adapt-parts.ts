@@ -20,7 +20,12 @@ export interface Dialect {
   results: ResultPlacement;
   /** Where system messages may stand. Any other becomes a labelled user turn. */
   system: "anywhere" | "leading" | "apart";
+  /** If false, a result's media follows it in a user turn. */
   mediaInResults: boolean;
+  /** Results are matched with calls by their order. */
+  resultsInOrder?: boolean;
+  /** Neighbours of one role must be merged. */
+  alternates?: boolean;
   /** Calls need no id, and a tool's name may hold more than letters, digits, `_` and `-`. */
   idsOptional?: boolean;
   /** Asked of media, reasoning and approvals that came from elsewhere. */

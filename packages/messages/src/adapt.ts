@@ -46,7 +46,19 @@ export function adapt(source: readonly Message[], dialect: Dialect): readonly Me
     }
     adapted.push(...resultMessages(answers.get(index) ?? [], dialect));
   });
-  return adapted;
+  return dialect.alternates ? mergeNeighbours(adapted, dialect) : adapted;
+}
+
+function mergeNeighbours(messages: Message[], { name }: Dialect): Message[] {
+  const merged: Message[] = [];
+  for (const message of messages) {
+    const last = merged.at(-1);
+    const isSameSide = (last?.role === "assistant") === (message.role === "assistant");
+    if (last && isSameSide && !isOwn(last, name) && !isOwn(message, name)) {
+      for (const part of message.parts) last.parts.push(part);
+    } else merged.push({ ...message, parts: [...message.parts] });
+  }
+  return merged;
 }
 
 function takeAssistantRun(adapted: Message[], { name }: Dialect): Part[] {
@@ -87,8 +99,8 @@ function planRounds(messages: Message[], { rounds, waiting }: Pairing, dialect: 
       const part = dialect.answer?.(answer, call) ?? answer;
       results.push({ index: result?.index ?? messages.length, part });
     }
-    // Gemini matches by order; elsewhere a result that comes later is written later.
-    if (dialect.results !== "together-after-message") results.sort((a, b) => a.index - b.index);
+    // Where order does not matter, a result that comes later is written later.
+    if (!dialect.resultsInOrder) results.sort((a, b) => a.index - b.index);
     const approvals = planApprovals(messages, round, ids, edits);
     answers.set(round.end, [...approvals, ...results.map(({ part }) => part)]);
   }

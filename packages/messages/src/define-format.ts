@@ -1,24 +1,32 @@
 import { adapt } from "./adapt.js";
 import type { Dialect } from "./adapt-parts.js";
+import { repeatedIds, withUniqueIds } from "./call-ids.js";
 import { readAll } from "./errors.js";
-import { readAs, type Fields } from "./fields.js";
-import type { Format, Problem } from "./format.js";
+import { readAs } from "./fields.js";
+import type { Format, Problem, RequestLayout } from "./format.js";
 import type { Family, Message } from "./message.js";
 import { isAnswer, pairingProblems } from "./pairing.js";
 
-/** What one of the built-in formats has to say. All else is the same for the five. */
-interface Definition<Wire> extends Dialect {
+/** What one API's format has to say. Conversion from the other APIs is the same for all. */
+export interface FormatDefinition<Wire> extends Dialect {
   family?: Family;
-  read: (wire: Fields) => Message;
-  /** Writes a message that the format read itself, or that `adapt` has fitted to it. */
+  /** Whether a call's id may not come again in a later round. */
+  uniqueIds?: boolean;
+  /** Returns a new message. What it has no field for can be kept in `native`, under `name`. */
+  read: (wire: Record<string, unknown>) => Message;
+  /** Writes a message that the format read itself (`isOwn`), or one that has been fitted to it. */
   write: (message: Message, isOwn: boolean) => unknown[];
-  /** The API's problems, given those of pairing. */
-  check: (pairing: Problem[], messages: Message[], wire: readonly Wire[]) => Problem[];
+  /** The API's problems, given those of pairing, which are the default. */
+  check?: (pairing: Problem[], messages: Message[], wire: readonly Wire[]) => Problem[];
   mend?: (messages: readonly Wire[]) => Wire[];
+  request?: RequestLayout;
 }
 
-export function defineFormat<Wire, Written>(definition: Definition<Wire>): Format<Wire, Written> {
-  const { name, family, results, mend } = definition;
+/** Makes a format whose `write` also takes messages that were read from any other API. */
+export function defineFormat<Wire, Written = Wire>(
+  definition: FormatDefinition<Wire>,
+): Format<Wire, Written> {
+  const { name, family, results, uniqueIds, request } = definition;
 
   function read(wire: Wire): Message {
     const message = readAs(name, wire, definition.read);
@@ -39,12 +47,26 @@ export function defineFormat<Wire, Written>(definition: Definition<Wire>): Forma
 
   function check(wire: readonly Wire[]): Problem[] {
     const messages = readAll(read, wire);
-    return definition
-      .check(pairingProblems(messages, results), messages, wire)
-      .sort((a, b) => a.index - b.index);
+    const pairing = pairingProblems(messages, results);
+    return [
+      ...(definition.check?.(pairing, messages, wire) ?? pairing),
+      ...(uniqueIds ? repeatedIds(messages) : []),
+    ].sort((a, b) => a.index - b.index);
   }
 
-  return { name, ...(family && { family }), results, read, write, check, ...(mend && { mend }) };
+  function mend(given: readonly Wire[]): Wire[] {
+    const wire = definition.mend?.(given) ?? [...given];
+    if (!uniqueIds) return wire;
+    const messages = readAll(read, wire);
+    return withUniqueIds(messages).flatMap((message, index) =>
+      message === messages[index]
+        ? wire.slice(index, index + 1)
+        : (write([message]) as unknown as Wire[]),
+    );
+  }
+
+  const optional = { ...(family && { family }), ...(request && { request }) };
+  return { name, results, read, write, check, mend, ...optional };
 }
 
 /** One problem for each message that `isAtFault`. */

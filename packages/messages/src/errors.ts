@@ -15,6 +15,11 @@ export class FormatError extends Error {
     this.field = options.field;
     this.index = options.index;
   }
+
+  /** Unlike `instanceof`, also true for an error from another installed copy of this package. */
+  static isInstance(error: unknown): error is FormatError {
+    return error instanceof Error && "code" in error && error.code === "invalid-message";
+  }
 }
 
 /** Reads a conversation, and adds the message's index to any `FormatError`. */
@@ -23,7 +28,7 @@ export function readAll<M, Read>(read: (message: M) => Read, messages: readonly 
     try {
       return read(message);
     } catch (error) {
-      if (!(error instanceof FormatError)) throw error;
+      if (!FormatError.isInstance(error)) throw error;
       throw new FormatError(`Message ${index}: ${error.message}`, { field: error.field, index });
     }
   });

@@ -22,6 +22,12 @@ export type ResultPlacement =
   /** Anywhere after their calls. */
   | "anywhere";
 
+/** Makes the conversation's fields of a request body. `write` is the format's own. */
+export type RequestLayout = (
+  messages: readonly Message[],
+  write: (messages: readonly Message[]) => unknown[],
+) => Record<string, unknown>;
+
 /**
  * All that Windrow knows of one API's message type `M`. `Written` is the narrower type that the
  * format itself makes, which the API's own SDK accepts.
@@ -45,4 +51,6 @@ export interface Format<M, Written = M> {
   results?: ResultPlacement;
   /** Mends problems that only this format knows of. Other messages stay the same objects. */
   mend?(messages: readonly M[]): M[];
+  /** Used by `writeRequest`. The default is one field, `messages`. */
+  request?: RequestLayout;
 }

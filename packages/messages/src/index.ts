@@ -1,8 +1,11 @@
+export { defineFormat, type FormatDefinition } from "./define-format.js";
 export { FormatError } from "./errors.js";
-export type { Format, Problem, ResultPlacement } from "./format.js";
+export type { Format, Problem, RequestLayout, ResultPlacement } from "./format.js";
 export { aiSdk } from "./formats/ai-sdk.js";
 export { anthropic } from "./formats/anthropic.js";
+export { bedrock } from "./formats/bedrock.js";
 export { gemini } from "./formats/gemini.js";
+export { ollama } from "./formats/ollama.js";
 export { openaiChat } from "./formats/openai-chat.js";
 export { openaiResponses } from "./formats/openai-responses.js";
 export type {
@@ -10,8 +13,12 @@ export type {
   AiSdkWritten,
   AnthropicMessage,
   AnthropicWritten,
+  BedrockMessage,
+  BedrockWritten,
   GeminiContent,
   GeminiWritten,
+  OllamaMessage,
+  OllamaWritten,
   OpenAIChatMessage,
   OpenAIChatWritten,
   OpenAIResponsesItem,
@@ -36,5 +43,11 @@ export type {
 } from "./message.js";
 export { checkPairing } from "./pairing.js";
 export { repairSequence } from "./repair.js";
-export { writeRequest } from "./request.js";
-export { DROP_STALE_THINKING, isBoundToPrefix, type RequestPatch } from "./thinking.js";
+export { heldByServer, writeRequest } from "./request.js";
+export {
+  DROP_STALE_THINKING,
+  fitThinking,
+  isBoundToPrefix,
+  type RequestPatch,
+  type ThinkingSettings,
+} from "./thinking.js";

@@ -59,19 +59,23 @@ function stack(stacks: Stacks, calls: readonly Call[]): void {
     const { id, name } = call.part;
     push(id ? `id ${id}` : `no-id ${name}`, call);
     if (id) push(`name ${name}`, call);
+    push("any", call);
   }
 }
 
-/** Finds a result's call by id or, where either has none (Gemini), by name and order. */
-function take(stacks: Stacks, { id, name = "" }: ToolResultPart): Call | undefined {
+/**
+ * Finds a result's call by id or, where either has none (Gemini), by name and order. With an empty
+ * name too (Ollama), order alone decides.
+ */
+function take(stacks: Stacks, { id, name }: ToolResultPart): Call | undefined {
   const pop = (key: string): Call | undefined => {
     const calls = stacks.get(key);
     while (calls?.at(-1)?.result) calls.pop();
     return calls?.pop();
   };
-  return id
-    ? (pop(`id ${id}`) ?? pop(`no-id ${name}`))
-    : (pop(`no-id ${name}`) ?? pop(`name ${name}`));
+  const unnumbered = `no-id ${name ?? ""}`;
+  if (id) return pop(`id ${id}`) ?? pop(unnumbered);
+  return pop(unnumbered) ?? pop(name === "" ? "any" : `name ${name ?? ""}`);
 }
 
 /** Matches results with calls, in linear time. An id may come again in a later round. */

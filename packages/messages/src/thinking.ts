@@ -1,3 +1,6 @@
+// Claude 5.1 and later accept a thinking block only after the very messages that it was made for.
+import { isFields } from "./fields.js";
+import type { Format } from "./format.js";
 import type { Part } from "./message.js";
 
 /** What to add to a request. Each field of `body` is merged into the request's field of that name. */
@@ -6,15 +9,68 @@ export interface RequestPatch {
   body: Record<string, unknown>;
 }
 
-/** Makes Anthropic drop the thinking blocks whose prefix has changed, where it would answer 400. */
+const BLOCK_BINDING = { block_binding: { prefix_mismatch_behavior: "drop_block" } };
+
+/**
+ * Makes Anthropic drop the thinking blocks whose prefix has changed, where it would answer 400.
+ * It suits a model that thinks adaptively. `fitThinking` suits it to any model and setting.
+ */
 export const DROP_STALE_THINKING: RequestPatch = {
   headers: { "anthropic-beta": "thinking-binding-controls-2026-08-01" },
-  body: {
-    thinking: { type: "adaptive", block_binding: { prefix_mismatch_behavior: "drop_block" } },
-  },
+  body: { thinking: { type: "adaptive", ...BLOCK_BINDING } },
 };
 
 /** Whether the part is valid only while all that comes before it is unchanged. */
 export function isBoundToPrefix(part: Part): boolean {
   return part.type === "reasoning" && part.issuer === "anthropic";
+}
+
+export interface ThinkingSettings {
+  /** The model's id, in any host's spelling. */
+  model?: string | undefined;
+  /** The request's own `thinking` field, if it has one. */
+  thinking?: unknown;
+  /** Set it to false where the patch cannot be sent, as through a gateway of another API. */
+  canPatch?: boolean | undefined;
+}
+
+const FIRST_VERSION_THAT_BINDS = 5.1;
+
+function claudeVersion(model: string): number | undefined {
+  const [, major, minor = 0] = /claude-(?:[a-z]+-)?(\d+)(?:[-.](\d)(?!\d))?/i.exec(model) ?? [];
+  return major ? Number(`${major}.${minor}`) : undefined;
+}
+
+/**
+ * Suits a compaction's result to one request, and never turns thinking on or off. The result has a
+ * `requestPatch` only if the model needs it and takes it, and its `thinking` is then the caller's
+ * own with one field added. Where it is needed but cannot be sent, the thinking blocks are left out.
+ */
+export function fitThinking<Wire, M extends Wire>(
+  format: Format<Wire, unknown>,
+  result: { messages: readonly M[]; requestPatch?: RequestPatch | undefined },
+  { model = "", thinking, canPatch = true }: ThinkingSettings,
+): { messages: M[]; requestPatch?: RequestPatch } {
+  const { messages, requestPatch } = result;
+  const version = claudeVersion(model);
+  const own = isFields(thinking) ? thinking : {};
+  // No model that takes a fixed budget binds its thinking, and these need the last round's back.
+  const binds = version ? version >= FIRST_VERSION_THAT_BINDS : own.type !== "enabled";
+  if (!requestPatch || !binds) return { messages: [...messages] };
+
+  // The models that bind think adaptively by default. Another name tells nothing of its default.
+  const type = own.type ?? (version && "adaptive");
+  if (canPatch && (type === "adaptive" || type === "enabled")) {
+    const body = { ...requestPatch.body, thinking: { ...own, type, ...BLOCK_BINDING } };
+    return { messages: [...messages], requestPatch: { ...requestPatch, body } };
+  }
+  return { messages: messages.flatMap((message) => withoutThinking(format, message) as M[]) };
+}
+
+function withoutThinking<Wire>(format: Format<Wire, unknown>, wire: Wire): unknown[] {
+  const message = format.read(wire);
+  if (!message.parts.some(isBoundToPrefix)) return [wire];
+  const edited = { ...message, parts: message.parts.filter((part) => !isBoundToPrefix(part)) };
+  if (edited.parts.length === 0) return [];
+  return format.replace ? [format.replace(wire, edited)] : format.write([edited]);
 }

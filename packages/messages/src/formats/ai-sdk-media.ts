@@ -1,11 +1,12 @@
 // The AI SDK takes media as text, bytes or a URL object, bare or tagged. A Message is plain JSON,
 // so the form is noted and made again on the way back.
+import { isBytes, readBytes, writeBytes, type ByteForm } from "../bytes.js";
 import { isFields, type Fields } from "../fields.js";
 import { ANY_FILE, ANY_IMAGE, isImage, mediaAt } from "../media.js";
 import type { MediaPart, OpaquePart } from "../message.js";
 import { leftover, notebook } from "../native.js";
 
-type Form = "URL" | "ArrayBuffer" | "Uint8Array" | "Buffer";
+type Form = "URL" | ByteForm;
 
 const { note, notesOf, opaque } = notebook<{
   /** The field that holds the source, and the one inside it where the source is tagged. */
@@ -34,14 +35,8 @@ export function readMedia(block: Fields, type: string): MediaPart | OpaquePart {
   let media: MediaPart = { type: "media", mediaType };
   let form: Form | undefined;
   let prefix: string | undefined;
-  if (source instanceof ArrayBuffer || source instanceof Uint8Array) {
-    media.data = toBase64(source);
-    form =
-      source instanceof ArrayBuffer
-        ? "ArrayBuffer"
-        : "readUInt8" in source
-          ? "Buffer"
-          : "Uint8Array";
+  if (isBytes(source)) {
+    ({ data: media.data, form } = readBytes(source));
   } else if (source instanceof URL || typeof source === "string") {
     const text = String(source);
     if (source instanceof URL) form = "URL";
@@ -63,7 +58,8 @@ export function writeMedia(part: MediaPart, inResult: boolean): Fields {
   const { rest, inner, field, tag, form, prefix = "" } = notesOf(part);
   if (rest) {
     if (!field) return rest;
-    const source = restore(data === undefined ? url : prefix + data, form);
+    const text = data === undefined ? url : prefix + data;
+    const source = form === "URL" ? new URL(text) : writeBytes(text, form);
     return { ...rest, [field]: tag ? { ...inner, [tag]: source } : source };
   }
   const name = filename !== undefined && { filename };
@@ -71,33 +67,4 @@ export function writeMedia(part: MediaPart, inResult: boolean): Fields {
   if (data !== undefined) return { type: "file", data: { type: "data", data }, mediaType, ...name };
   // The newer spelling of a link needs a URL object, which would not survive as JSON.
   return { type: isImage(part) ? "image-url" : "file-url", url };
-}
-
-/** The same bytes are read again before every step. */
-const encoded = new WeakMap<object, string>();
-
-function toBase64(source: ArrayBuffer | Uint8Array): string {
-  let text = encoded.get(source);
-  if (text === undefined) {
-    const bytes = source instanceof Uint8Array ? source : new Uint8Array(source);
-    let binary = "";
-    for (let start = 0; start < bytes.length; start += 8192) {
-      binary += Reflect.apply(
-        String.fromCharCode,
-        null,
-        bytes.subarray(start, start + 8192),
-      ) as string;
-    }
-    encoded.set(source, (text = btoa(binary)));
-  }
-  return text;
-}
-
-function restore(text: string, form: Form | undefined): unknown {
-  if (form === undefined) return text;
-  if (form === "URL") return new URL(text);
-  if (form === "Buffer" && "Buffer" in globalThis) return globalThis.Buffer.from(text, "base64");
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
-  return form === "ArrayBuffer" ? bytes.buffer : bytes;
 }

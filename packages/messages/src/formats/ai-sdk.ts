@@ -5,6 +5,7 @@ import { boolean, each, fromJson, inputObject, isBlank, isFields } from "../fiel
 import { object, oneOf, string, toJson, type Fields } from "../fields.js";
 import type { Message, Part, ReasoningPart, Role, ToolResultPart } from "../message.js";
 import { leftover, notebook } from "../native.js";
+import { LAYOUTS } from "../request.js";
 import { isMediaType, readMedia, writeMedia } from "./ai-sdk-media.js";
 import type { AiSdkMessage, AiSdkWritten } from "./types.js";
 
@@ -219,6 +220,7 @@ export const aiSdk = /* @__PURE__ */ defineFormat<AiSdkMessage, AiSdkWritten>({
   results: "after-turn",
   system: "leading",
   mediaInResults: true,
+  request: LAYOUTS["ai-sdk"],
   read,
   write,
   accepts(part) {
@@ -229,5 +231,4 @@ export const aiSdk = /* @__PURE__ */ defineFormat<AiSdkMessage, AiSdkWritten>({
     // Another API's approvals mean nothing here.
     return part.type === "approval" && !part.native && (part.approved ?? part.callId) !== undefined;
   },
-  check: (pairing) => pairing,
 });

@@ -5,6 +5,7 @@ import { fail, inputObject, object, oneOf, string, toJson, type Fields } from ".
 import { ANY_IMAGE, isCommonMedia, isImage, PDF } from "../media.js";
 import type { MediaPart, Message, Part, Role, ToolResultPart } from "../message.js";
 import { leftover, notebook } from "../native.js";
+import { LAYOUTS } from "../request.js";
 import { checkAnthropic, mendAnthropic } from "./anthropic-rules.js";
 import type { AnthropicMessage, AnthropicWritten } from "./types.js";
 
@@ -160,6 +161,8 @@ export const anthropic = /* @__PURE__ */ defineFormat<AnthropicMessage, Anthropi
   results: "first-after-turn",
   system: "apart",
   mediaInResults: true,
+  uniqueIds: true,
+  request: LAYOUTS.anthropic,
   read,
   write,
   accepts: (part, role) =>

@@ -6,6 +6,7 @@ import { ANY_FILE } from "../media.js";
 import type { MediaPart, Message, OpaquePart, Part, Role } from "../message.js";
 import type { ToolCallPart, ToolResultPart } from "../message.js";
 import { leftover, notebook } from "../native.js";
+import { LAYOUTS } from "../request.js";
 import type { GeminiContent, GeminiWritten } from "./types.js";
 
 const NAME = "gemini";
@@ -198,6 +199,8 @@ export const gemini = /* @__PURE__ */ defineFormat<GeminiContent, GeminiWritten>
   // Only Gemini 3 takes media inside a response.
   mediaInResults: false,
   idsOptional: true,
+  resultsInOrder: true,
+  request: LAYOUTS.gemini,
   read,
   write,
   accepts: (part) =>

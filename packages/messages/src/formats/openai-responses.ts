@@ -6,6 +6,7 @@ import { isCommonMedia } from "../media.js";
 import type { Message, Part, ReasoningPart, Role } from "../message.js";
 import { leftover } from "../native.js";
 import { isAnswer } from "../pairing.js";
+import { isItemReference, LAYOUTS } from "../request.js";
 import { NAME, note, notesOf, opaque, readBlock, writeBlock } from "./openai-responses-content.js";
 import { answer, readToolItem, writeCall, writeOutput } from "./openai-responses-tools.js";
 import type { OpenAIResponsesItem, OpenAIResponsesWritten } from "./types.js";
@@ -173,15 +174,14 @@ export const openaiResponses = /* @__PURE__ */ defineFormat<
   results: "anywhere",
   system: "anywhere",
   mediaInResults: true,
+  request: LAYOUTS["openai-responses"],
   read,
   write,
   answer,
   accepts: (part, role) => part.type === "media" && role === "user" && isCommonMedia(part),
   check(pairing, messages, items) {
     // A reference may stand for the call that a later output answers.
-    const reference = items.findIndex(
-      ({ type, role }) => (type ?? role ?? "item_reference") === "item_reference",
-    );
+    const reference = items.findIndex(isItemReference);
     const isCertain = ({ code, index }: Problem): boolean =>
       reference < 0 || index < reference || !code.startsWith("orphan-");
     return [...pairing.filter(isCertain), ...loneReasoning(messages, items)];

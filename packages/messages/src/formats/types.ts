@@ -132,3 +132,42 @@ interface AiSdkResult {
     | { type: "error-json"; value: Json }
     | { type: "content"; value: Text[] };
 }
+
+export type BedrockMessage = Loose<{
+  role: string | undefined;
+  content: readonly unknown[] | undefined;
+}>;
+
+export interface BedrockWritten {
+  role: "user" | "assistant";
+  content: (
+    | BedrockContent
+    | { reasoningContent: { reasoningText: { text: string; signature?: string } } }
+    | { reasoningContent: { redactedContent: Uint8Array } }
+    | { toolUse: { toolUseId: string; name: string; input: Json } }
+    | { toolResult: { toolUseId: string; content: BedrockContent[]; status?: "error" } }
+  )[];
+}
+
+type BedrockContent =
+  | { text: string }
+  | { image: { format: "png" | "jpeg" | "gif" | "webp"; source: { bytes: Uint8Array } } }
+  | {
+      document: {
+        format: "pdf" | "csv" | "html" | "md" | "txt";
+        name: string;
+        source: { bytes: Uint8Array };
+      };
+    };
+
+export type OllamaMessage = RoleAndContent;
+
+export interface OllamaWritten {
+  role: "system" | "user" | "assistant" | "tool";
+  content: string;
+  thinking?: string;
+  images?: string[];
+  tool_calls?: { id?: string; function: { name: string; arguments: Record<string, unknown> } }[];
+  tool_name?: string;
+  tool_call_id?: string;
+}
