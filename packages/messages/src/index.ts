@@ -45,6 +45,7 @@ export { checkPairing } from "./pairing.js";
 export { repairSequence } from "./repair.js";
 export { heldByServer, writeRequest } from "./request.js";
 export {
+  bindsThinking,
   DROP_STALE_THINKING,
   fitThinking,
   isBoundToPrefix,

@@ -55,6 +55,8 @@ describe.each(APIS)("$name", ({ name, format, conversations: generated }) => {
     holds((wire) => {
       const edit = (part) => {
         if (part.type === "text") return [{ ...part, text: "EDITED" }];
+        // Ollama's message has one text, so it cannot hold a second.
+        if (part.type === "media" && name === "ollama") return [];
         if (part.type === "media") return [{ type: "text", text: "EDITED" }];
         if (part.type === "reasoning" && name !== "openai-responses") return [];
         if (part.type === "tool-call") return [{ ...part, input: '{"a":"EDITED"}' }];
@@ -116,7 +118,11 @@ describe.each(APIS)("$name", ({ name, format, conversations: generated }) => {
         const said = (all) =>
           partsOf(all, "text").filter(({ text }) => !text.startsWith("[windrow:"));
         expect(said(after)).toEqual(said(before));
-        expect(partsOf(after, "tool-call")).toEqual(partsOf(before, "tool-call"));
+        // A repeated call may get a new id.
+        const isRenamed = problems.some(({ code }) => code === "duplicate-call-id");
+        const called = (all) =>
+          partsOf(all, "tool-call").map((call) => (isRenamed ? { ...call, id: "" } : call));
+        expect(called(after)).toEqual(called(before));
         wire.forEach((message, index) => {
           const isSound = !problems.some((problem) => problem.index === index);
           const isPlain = !before[index].parts.some(({ type }) => /result|approval/.test(type));
@@ -143,19 +149,28 @@ describe.each(APIS)("$name", ({ name, format, conversations: generated }) => {
         }
         // A request is sent after the user's turn or a round's results.
         for (const start of groupStarts(read).filter((at) => read[at - 1]?.role !== "assistant")) {
-          const earlier = target.write(read.slice(0, start));
-          expect(JSON.stringify(written.slice(0, earlier.length))).toBe(JSON.stringify(earlier));
+          // Bedrock's roles alternate, so a further user message joins the last one's blocks.
+          const units = (list) =>
+            target.name === "bedrock"
+              ? list.flatMap((m) => m.content.map((b) => [m.role, b]))
+              : list;
+          const earlier = units(target.write(read.slice(0, start)));
+          expect(JSON.stringify(units(written).slice(0, earlier.length))).toBe(
+            JSON.stringify(earlier),
+          );
         }
       }
     }, 60));
 });
 
-test.each(APIS.filter(({ name }) => name !== "ai-sdk"))(
+test.each(APIS.filter(({ name }) => !["ai-sdk", "bedrock", "ollama"].includes(name)))(
   "$name: the strict server accepts what was converted, damaged and repaired",
   ({ name, format }) => {
     const source = APIS.find((api) => api.name === "ai-sdk");
-    // A repeated message would repeat its ids, which `check` allows in a later round.
-    const losses = damages.map((steps) => steps.filter(([kind]) => kind !== 1));
+    // A repeated message repeats its ids, which only Anthropic's `check` refuses in a later round.
+    const losses = damages.map((steps) =>
+      steps.filter(([kind]) => kind !== 1 || name === "anthropic"),
+    );
     fc.assert(
       fc.property(source.conversations, losses, (conversation, steps) => {
         const converted = format.write(conversation.map(source.format.read));

@@ -41,6 +41,11 @@ function claudeVersion(model: string): number | undefined {
   return major ? Number(`${major}.${minor}`) : undefined;
 }
 
+/** Whether the model may refuse thinking from before an edit. Only Claude before 5.1 is known not to. */
+export function bindsThinking(model = ""): boolean {
+  return (claudeVersion(model) ?? Infinity) >= FIRST_VERSION_THAT_BINDS;
+}
+
 /**
  * Suits a compaction's result to one request, and never turns thinking on or off. The result has a
  * `requestPatch` only if the model needs it and takes it, and its `thinking` is then the caller's
@@ -55,12 +60,12 @@ export function fitThinking<Wire, M extends Wire>(
   const version = claudeVersion(model);
   const own = isFields(thinking) ? thinking : {};
   // No model that takes a fixed budget binds its thinking, and these need the last round's back.
-  const binds = version ? version >= FIRST_VERSION_THAT_BINDS : own.type !== "enabled";
+  const binds = bindsThinking(model) && own.type !== "enabled";
   if (!requestPatch || !binds) return { messages: [...messages] };
 
   // The models that bind think adaptively by default. Another name tells nothing of its default.
   const type = own.type ?? (version && "adaptive");
-  if (canPatch && (type === "adaptive" || type === "enabled")) {
+  if (canPatch && type === "adaptive") {
     const body = { ...requestPatch.body, thinking: { ...own, type, ...BLOCK_BINDING } };
     return { messages: [...messages], requestPatch: { ...requestPatch, body } };
   }

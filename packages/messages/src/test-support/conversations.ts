@@ -1,6 +1,14 @@
 // Valid conversations in each API's own spelling, made without the code under test.
 import fc from "fast-check";
-import { aiSdk, anthropic, gemini, openaiChat, openaiResponses } from "../index.js";
+import {
+  aiSdk,
+  anthropic,
+  bedrock,
+  gemini,
+  ollama,
+  openaiChat,
+  openaiResponses,
+} from "../index.js";
 
 export const PNG = "iVBORw0KGgoAAAANSUhEUg==";
 const PNG_URL = `data:image/png;base64,${PNG}`;
@@ -30,7 +38,14 @@ const one = (item) => item.map((value) => [value]);
 const textOr = (block) => oneof(text, some(block));
 
 /** `round(calls)` gives the messages of one round of calls with their results. */
-function conversation({ system = constant([]), user, answer, round, other = one(answer) }) {
+function conversation({
+  system = constant([]),
+  user,
+  answer,
+  round,
+  other = one(answer),
+  uniqueIds,
+}) {
   // Some servers number their calls afresh in each round, and some ids are long or odd.
   const calls = tuple(
     some(constantFrom("read", "read", "shell", "fs.list")),
@@ -43,8 +58,24 @@ function conversation({ system = constant([]), user, answer, round, other = one(
   return join(
     system,
     one(user),
-    fc.array(step, { maxLength: 5 }).map((steps) => steps.flat()),
+    fc
+      .array(step, { maxLength: 5 })
+      .map((steps) => (uniqueIds ? steps.map(withIdsOfStep) : steps).flat()),
   );
+}
+
+/** Marks the call ids of a step with its place, for an API that takes each id once. */
+function withIdsOfStep(step, at) {
+  const mark = (value, key) => {
+    if (/^(id|tool_use_id|toolUseId)$/.test(key) && typeof value === "string")
+      return `${value}s${at}`;
+    if (Array.isArray(value)) return value.map(mark);
+    if (value?.constructor !== Object) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([name, inner]) => [name, mark(inner, name)]),
+    );
+  };
+  return mark(step);
 }
 
 function chatConversation() {
@@ -299,6 +330,7 @@ function anthropicConversation() {
         turn("user", join(tuple(...calls.map(result)), any(textBlock))),
       ),
     other: turn("assistant", join(search, some(textBlock))),
+    uniqueIds: true,
   });
 }
 
@@ -485,12 +517,106 @@ function aiSdkConversation() {
   });
 }
 
+const PNG_BYTES = Uint8Array.from(atob(PNG), (character) => character.charCodeAt(0));
+
+function bedrockConversation() {
+  const textBlock = shape({ text });
+  const source = constantFrom(
+    { bytes: PNG_BYTES },
+    { bytes: PNG },
+    { s3Location: { uri: "s3://b/k" } },
+  );
+  const block = oneof(
+    textBlock,
+    shape({ image: shape({ format: "png", source }) }),
+    shape({ document: shape({ format: constantFrom("pdf", "xlsx"), name: "a", source }) }),
+    shape({ document: { name: "a", source: { text: "doc" } } }),
+    shape({ searchResult: { source: "s", title: "t", content: [{ text: "hit" }] } }),
+  );
+  const reasoning = oneof(
+    shape({
+      reasoningContent: shape({ text }, maybe({ signature: "sig" })).map((reasoningText) => ({
+        reasoningText,
+      })),
+    }),
+    shape({
+      reasoningContent: constantFrom({ redactedContent: PNG_BYTES }, { redactedContent: PNG }),
+    }),
+  );
+  const cachePoint = constantFrom([], [{ cachePoint: { type: "default" } }]);
+  const call = ({ id, name }) => shape({ toolUse: shape({ toolUseId: id, name, input: args }) });
+  const result = ({ id }) =>
+    shape({
+      toolResult: shape(
+        {
+          toolUseId: id,
+          content: any(
+            oneof(
+              block,
+              args.map((json) => ({ json })),
+            ),
+          ),
+        },
+        maybe({ status: "success" }, { status: "error" }),
+      ),
+    });
+  const search = [
+    { toolUse: { toolUseId: "srv", name: "nova_grounding", input: {}, type: "server_tool_use" } },
+    { toolResult: { toolUseId: "srv", content: [{ text: "hit" }], type: "grounding" } },
+  ];
+  const turn = (role, ...blocks) => shape({ role, content: join(...blocks) });
+  return conversation({
+    user: turn("user", some(block), cachePoint),
+    answer: turn("assistant", any(reasoning), some(textBlock)),
+    round: (calls) =>
+      tuple(
+        turn("assistant", any(reasoning), any(textBlock), tuple(...calls.map(call))),
+        turn("user", tuple(...calls.map(result)), any(textBlock), cachePoint),
+      ),
+    other: one(turn("assistant", constant(search), some(textBlock))),
+    uniqueIds: true,
+  });
+}
+
+function ollamaConversation() {
+  const images = maybe(
+    { images: [PNG] },
+    { images: [PNG_BYTES] },
+    { images: [] },
+    { images: null },
+  );
+  const thinking = maybe({ thinking: "hm" }, { thinking: "" });
+  // Older servers give a call no id, and older clients name no tool in its result.
+  const round = (calls) =>
+    constantFrom("id", "name", "order").chain((by) => {
+      const call = ({ id, name }) =>
+        shape({ ...(by === "id" && { id }), function: shape({ name, arguments: args }) });
+      const result = ({ id, name }) => {
+        const named = { id: { tool_call_id: id }, name: { tool_name: name } }[by];
+        return shape({ role: "tool", content: oneof(text, constant("")), ...named }, images);
+      };
+      const reply = shape(
+        { role: "assistant", tool_calls: tuple(...calls.map(call)) },
+        maybe({ content: "" }, { content: "t", thinking: "hm" }),
+      );
+      return tuple(reply, ...calls.map(result));
+    });
+  return conversation({
+    system: any(shape({ role: "system", content: text })),
+    user: shape({ role: "user", content: text }, images),
+    answer: shape({ role: "assistant", content: text }, thinking),
+    round,
+  });
+}
+
 export const APIS = [
   { format: openaiChat, conversations: chatConversation() },
   { format: openaiResponses, conversations: responsesConversation() },
   { format: anthropic, conversations: anthropicConversation() },
   { format: gemini, conversations: geminiConversation().map(withUserBeforeCalls) },
   { format: aiSdk, conversations: aiSdkConversation() },
+  { format: bedrock, conversations: bedrockConversation() },
+  { format: ollama, conversations: ollamaConversation() },
 ].map((api) => ({ ...api, name: api.format.name }));
 
 /** Freezes plain data, so that any change to it throws. */

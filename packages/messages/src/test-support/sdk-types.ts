@@ -1,10 +1,27 @@
 // Compiled, never run, by sdk-types.test.ts. There is no cast in this file.
 import type Anthropic from "@anthropic-ai/sdk";
+import type { Message as ConverseMessage } from "@aws-sdk/client-bedrock-runtime";
 import type { Content } from "@google/genai";
 import type { ModelMessage } from "ai";
+import type { Message as OllamaChatMessage } from "ollama";
 import type OpenAI from "openai";
-import { aiSdk, anthropic, gemini, openaiChat, openaiResponses } from "../index.js";
-import { repairSequence, windrow, writeRequest, type Format, type Message } from "../index.js";
+import {
+  aiSdk,
+  anthropic,
+  bedrock,
+  gemini,
+  ollama,
+  openaiChat,
+  openaiResponses,
+} from "../index.js";
+import {
+  fitThinking,
+  repairSequence,
+  windrow,
+  writeRequest,
+  type Format,
+  type Message,
+} from "../index.js";
 
 /** The shape of `compact`: the caller's own messages, and those that the format wrote. */
 declare function mixed<Wire, Written, M extends Wire>(
@@ -36,6 +53,17 @@ export const contentsRepaired: Content[] = repairSequence(gemini, contents).mess
 export const model: ModelMessage[] = mixed(aiSdk, some<ModelMessage>());
 export const modelRepaired: ModelMessage[] = repairSequence(aiSdk, model).messages;
 
+export const converse: ConverseMessage[] = mixed(bedrock, some<ConverseMessage>());
+export const converseRepaired: ConverseMessage[] = repairSequence(bedrock, converse).messages;
+
+export const local: OllamaChatMessage[] = mixed(ollama, some<OllamaChatMessage>());
+
+export const fitted: Anthropic.MessageParam[] = fitThinking(
+  anthropic,
+  { messages: claude },
+  {},
+).messages;
+
 export const own: Message[] = repairSequence(windrow, some<Message>()).messages;
 
 const literals = [{ role: "user", content: "Hello", name: "a" }];
@@ -64,3 +92,5 @@ export const wrongGemini: ModelMessage[] = gemini.write(own);
 export const wrongItems: Item[] = anthropic.write(own);
 // @ts-expect-error: Gemini's SDK type is really loaded, and is no `any`.
 export const wrongContents: Content[] = [{ parts: "Hello" }];
+// @ts-expect-error: what Anthropic's format writes is not Bedrock's message.
+export const wrongConverse: ConverseMessage[] = anthropic.write(own);

@@ -100,6 +100,43 @@ export const STRICT = {
     });
   },
 
+  bedrock(messages) {
+    const all = (key) => (message) => message.content.flatMap((block) => block[key] ?? []);
+    const ids = (key) => (message) => all(key)(message).map(({ toolUseId }) => toolUseId);
+    answeredNext(messages, ids("toolUse"), ids("toolResult"));
+    plainIds(messages.flatMap(ids("toolUse")));
+    messages.forEach((message, at) => {
+      assert.match(message.role, /^(user|assistant)$/);
+      assert.notEqual(message.role, messages[at - 1]?.role);
+      assert(message.content.length > 0);
+      const nested = all("toolResult")(message).flatMap(({ content }) => content);
+      for (const block of [...message.content, ...nested]) {
+        const [[kind, value], ...others] = Object.entries(block);
+        assert.deepEqual(others, []);
+        assert.match(kind, /^(text|image|document|reasoningContent|toolUse|toolResult)$/);
+        if (kind === "text") assert.match(value, /\S/);
+        if (kind === "toolUse") assert.match(value.name, /^[\w-]+$/);
+        if (kind === "document") assert.match(value.name, /^[a-z\d ()[\]-]+$/i);
+        if (value.source) assert(value.source.bytes instanceof Uint8Array);
+      }
+    });
+  },
+
+  ollama(messages) {
+    let open = [];
+    for (const { role, content, tool_calls = [], tool_name, images = [] } of messages) {
+      assert.equal(typeof content, "string");
+      for (const image of images) assert.match(image, /^[\w+/=]+$/);
+      for (const call of tool_calls) assert(isObject(call.function.arguments));
+      if (role === "tool") assert.equal(tool_name, open.shift());
+      else {
+        assert.deepEqual(open, []);
+        open = tool_calls.map((call) => call.function.name);
+      }
+    }
+    assert.deepEqual(open, []);
+  },
+
   "ai-sdk"(messages) {
     for (const message of messages) modelMessageSchema.parse(message);
     const ids = (type) => (message) =>
