@@ -1,11 +1,10 @@
 import { DROP_STALE_THINKING, type RequestPatch } from "@windrow/messages";
 import { account } from "./account.js";
-import { settingsOf, type CompactOptions, type Settings } from "./options.js";
+import { settingsOf, type CompactOptions } from "./options.js";
 import type { Receipt } from "./receipt.js";
-import type { Shrunk } from "./shrink.js";
 import { shrinkWithSummary } from "./summary/shrink-with-summary.js";
 import { dropStaleReasoning, mayHoldStaleReasoning } from "./view/stale-reasoning.js";
-import { readHistory } from "./view/history.js";
+import { readHistory, type History } from "./view/history.js";
 import { messagesOf, tokensOf, viewWithOwnRecap, type View } from "./view/view.js";
 
 export interface CompactResult<M> {
@@ -18,16 +17,21 @@ export interface CompactResult<M> {
   requestPatch?: RequestPatch;
 }
 
-/** Drops the reasoning that a repair at `firstRepaired` voids, then shrinks the view if it must. */
-export async function settle(
+/** The receipt's `lastFoldedIndex`, where `view` has a recap. `given` is the caller's own array. */
+export function foldedIndex(
+  given: readonly unknown[],
+  { system, turns, repairs }: History,
   view: View,
-  firstRepaired: number,
-  settings: Settings,
-): Promise<Shrunk> {
-  settings.signal?.throwIfAborted();
-  const valid = { ...view, groups: dropStaleReasoning(view.groups, firstRepaired, settings) };
-  const fits = tokensOf(valid) <= settings.maxTokens && !settings.force;
-  return fits ? { view: valid, folded: 0 } : shrinkWithSummary(valid, settings);
+): Pick<Receipt, "lastFoldedIndex"> {
+  if (!view.recap) return {};
+  const kept = new Set(view.groups.flat().map(({ source }) => source));
+  // A repair adds, moves and replaces messages, so only the caller's own can be placed.
+  const places = repairs.length > 0 && new Map(given.map((message, index) => [message, index]));
+  const source = turns.findLastIndex(
+    (turn, index) => !kept.has(index) && (!places || places.has(turn.given)),
+  );
+  const lastFoldedIndex = places ? places.get(turns[source]?.given) : system.length + source;
+  return source >= 0 && lastFoldedIndex !== undefined ? { lastFoldedIndex } : {};
 }
 
 export function resultOf<M>(view: View, receipt: Receipt, needsPatch: boolean): CompactResult<M> {
@@ -52,7 +56,19 @@ export async function compact<M extends Wire, Wire = unknown>(
   // The caller may add to its array while the summariser works.
   const sent = [...messages];
   const before = viewWithOwnRecap(history, settings);
-  const after = await settle(before, history.firstRepaired, settings);
-  const receipt = { ...account(sent, before, after, settings), repairs: history.repairs };
+  settings.signal?.throwIfAborted();
+  const view = {
+    ...before,
+    groups: dropStaleReasoning(before.groups, history.firstRepaired, settings),
+  };
+  const fits = tokensOf(view) <= settings.maxTokens && !settings.force;
+  const after = fits ? { view, folded: 0 } : await shrinkWithSummary(view, settings);
+  const accounted = account(sent, before, after, settings);
+  const receipt = {
+    ...accounted,
+    ...foldedIndex(sent, history, after.view),
+    repairs: history.repairs,
+    warnings: [...accounted.warnings, ...settings.mistakes],
+  };
   return resultOf(after.view, receipt, mayHoldStaleReasoning(after.view, history.firstRepaired));
 }

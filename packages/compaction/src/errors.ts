@@ -1,4 +1,5 @@
 import type { z } from "zod/mini";
+import { isRecord } from "./json.js";
 
 /** Tokens taken by each thing that compaction cannot make smaller. */
 export interface FixedTokens {
@@ -18,6 +19,10 @@ const LABELS: Record<keyof FixedTokens, string> = {
   newestStep: "newest step",
   framing: "recap and framing",
 };
+
+function isNamed(error: unknown, name: string, code: string): boolean {
+  return isRecord(error) && error.name === name && error.code === code;
+}
 
 /** What cannot be clipped takes more than the limit. Trying again will not help. */
 export class ContextTooSmallError extends Error {
@@ -39,12 +44,22 @@ export class ContextTooSmallError extends Error {
     this.needed = needed;
     this.tokens = tokens;
   }
+
+  /** Like `instanceof`, and also true for an error from another copy of this package. */
+  static isInstance(error: unknown): error is ContextTooSmallError {
+    return isNamed(error, "ContextTooSmallError", "context_too_small");
+  }
 }
 
 /** An option, a transcript or a saved state is not what it should be. */
 export class InvalidInputError extends Error {
   override readonly name = "InvalidInputError";
   readonly code = "invalid_input";
+
+  /** Like `instanceof`, and also true for an error from another copy of this package. */
+  static isInstance(error: unknown): error is InvalidInputError {
+    return isNamed(error, "InvalidInputError", "invalid_input");
+  }
 }
 
 /** Checks `value`, naming the first field at fault as a path from `subject`. */

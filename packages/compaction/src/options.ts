@@ -4,12 +4,15 @@ import * as z from "zod/mini";
 import { callback, positiveInteger, string } from "./checks.js";
 import { BUDGET_RATIO } from "./constants.js";
 import { checked } from "./errors.js";
+import { findMistakes, findMistakesInEach, type OptionKinds } from "./mistakes.js";
 import { remembering } from "./size/remembering.js";
 import { scaleOf, type CountOptions } from "./size/scale.js";
 import type { ToolRule } from "./tool-rules.js";
-import type { Progress, Summarize } from "./summary/map-reduce.js";
+import type { Progress, Summarize, SummarizeInContext } from "./summary/summarize.js";
 
 const SUMMARY_TIMEOUT_MS = 120_000;
+/** One compaction's summary reads at most this many times the limit, by default. */
+export const SUMMARY_INPUT_RATIO = 5;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface CompactOptions<M = unknown, Wire = M> extends CountOptions<Wire> {
@@ -29,6 +32,10 @@ export interface CompactOptions<M = unknown, Wire = M> extends CountOptions<Wire
   trustRecap?: boolean | undefined;
   /** Adds a model's prose to the recap. If it fails, the result is the one made without it. */
   summarize?: Summarize | undefined;
+  /** Beside `summarize`, writes the summary in one call that extends the cached request. */
+  summarizeInContext?: SummarizeInContext<Wire> | undefined;
+  /** The most of the conversation that one compaction's summary reads. Default: 5 × `maxTokens`. */
+  maxSummaryInputTokens?: number | undefined;
   /** The summariser's context window, prompt and reply together. Default: `maxTokens`. */
   summarizerWindow?: number | undefined;
   /** One deadline for all of a compaction's summariser calls. Default: two minutes. */
@@ -48,7 +55,41 @@ export interface Settings extends CompactOptions {
   budgetRatio: number;
   summarizerWindow: number;
   summaryTimeoutMs: number;
+  maxSummaryInputTokens: number;
+  /** Warnings about the options. */
+  mistakes: string[];
 }
+
+const KINDS: OptionKinds<CompactOptions> = {
+  format: "other",
+  system: "other",
+  tools: "other",
+  model: "other",
+  count: "other",
+  family: "other",
+  maxTokens: "other",
+  budgetRatio: "other",
+  force: "boolean",
+  pin: "other",
+  toolRules: "other",
+  recallTool: "other",
+  trustRecap: "boolean",
+  summarize: "other",
+  summarizeInContext: "other",
+  maxSummaryInputTokens: "other",
+  summarizerWindow: "other",
+  summaryTimeoutMs: "other",
+  summaryInstructions: "other",
+  onProgress: "other",
+  signal: "other",
+};
+
+const TOOL_RULE_KINDS: OptionKinds<object> = {
+  kind: "string",
+  worth: "other",
+  keep: "boolean",
+  describe: "function",
+};
 
 const schema = z.object(
   {
@@ -67,6 +108,8 @@ const schema = z.object(
     ),
     summarizerWindow: z.optional(positiveInteger),
     summaryTimeoutMs: z.optional(positiveInteger),
+    maxSummaryInputTokens: z.optional(positiveInteger),
+    summarizeInContext: z.optional(callback),
     summaryInstructions: z.optional(string),
     recallTool: z.optional(z.string().check(z.regex(/^[\w.:-]{1,128}$/, "must be a tool's name"))),
     count: z.optional(callback),
@@ -77,7 +120,8 @@ const schema = z.object(
   "must be an object with maxTokens",
 );
 
-export function settingsOf(options: CompactOptions): Settings {
+/** `moreKinds` names the options that the caller takes beside those of `compact`. */
+export function settingsOf(options: CompactOptions, moreKinds: OptionKinds<object> = {}): Settings {
   checked(schema, options, "options");
   const { format, family, count } = scaleOf(options);
   return {
@@ -88,5 +132,13 @@ export function settingsOf(options: CompactOptions): Settings {
     budgetRatio: options.budgetRatio ?? BUDGET_RATIO,
     summarizerWindow: options.summarizerWindow ?? options.maxTokens,
     summaryTimeoutMs: Math.min(options.summaryTimeoutMs ?? SUMMARY_TIMEOUT_MS, LONGEST_TIMER_MS),
+    maxSummaryInputTokens: options.maxSummaryInputTokens ?? SUMMARY_INPUT_RATIO * options.maxTokens,
+    mistakes: [
+      ...findMistakes(options, { ...KINDS, ...moreKinds }, "options"),
+      ...findMistakesInEach(options.toolRules, TOOL_RULE_KINDS, "options.toolRules"),
+      ...(options.summarizeInContext && !options.summarize
+        ? ["options.summarizeInContext was ignored, because it needs options.summarize beside it."]
+        : []),
+    ],
   };
 }

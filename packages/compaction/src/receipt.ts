@@ -8,9 +8,14 @@ export interface StageReceipt {
 }
 
 export interface SummaryReceipt {
-  /** `none` where there is no summariser, nothing new was folded, or there is no room for prose. */
+  /** `none` where there is no summariser, nothing new for it to read, or no room for a summary. */
   status: "none" | "written" | "failed";
   calls: number;
+  /** Over all of the calls: what the summariser reported through `onUsage`, or else our own count. */
+  inputTokens?: number;
+  outputTokens?: number;
+  /** Set where the summary was written ahead, and this call did not wait for it. */
+  ahead?: true;
   /** Why it failed. */
   cause?: string;
 }
@@ -27,10 +32,14 @@ export interface Receipt {
   messagesAfter: number;
   /** Where the provider's prompt cache stops matching. `null` where nothing changed. */
   firstChangedIndex: number | null;
+  /** The last of your messages that the recap stands for. Absent where there is no recap. */
+  lastFoldedIndex?: number;
+  /** The tokens that `autoRecall` added in this call, if any. */
+  recalledTokens?: number;
   /** Each token is credited to the last stage that touched it. `fold` counts messages. */
   stages: Record<"clip" | "mask" | "fold" | "staleReasoning", StageReceipt>;
-  /** By kind, the entries in the recap that this call wrote, and all that have had no room. */
-  ledger: Partial<Record<LedgerKind, { kept: number; omitted: number }>>;
+  /** By kind, the entries in the recap that this call wrote, those of them that are cut, and all that have had no room. */
+  ledger: Partial<Record<LedgerKind, { kept: number; omitted: number; shortened?: number }>>;
   summary: SummaryReceipt;
   /** Faults in the input's sequence, which the result no longer has. */
   repairs: Problem[];

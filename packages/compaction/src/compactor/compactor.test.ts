@@ -95,7 +95,7 @@ test("after an overflow, the summariser's prompts stay under the real limit too"
 });
 
 test("a state that is newer or damaged is refused by name", () => {
-  expect(() => createCompactor({ ...options, state: { version: 2 } })).toThrow(
+  expect(() => createCompactor({ ...options, state: { version: 3 } })).toThrow(
     "from a newer release",
   );
   expect(() => createCompactor({ ...options, state: { version: 1, plan: {} } })).toThrow(

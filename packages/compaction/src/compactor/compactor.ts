@@ -1,137 +1,168 @@
-import { createMeter, type Meter } from "@windrow/tokens";
 import { untilAborted } from "../abort.js";
-import { account } from "../account.js";
-import { resultOf, settle, type CompactResult } from "../compact.js";
 import { ContextTooSmallError } from "../errors.js";
-import { settingsOf, type CompactOptions, type Settings } from "../options.js";
-import type { Receipt } from "../receipt.js";
-import { mayHoldStaleReasoning } from "../view/stale-reasoning.js";
+import { createLimits, type Limits } from "../limits/limits.js";
+import { sum } from "../numbers.js";
+import { settingsOf, SUMMARY_INPUT_RATIO, type CompactOptions, type Settings } from "../options.js";
+import { createRecallIndex } from "../recall/recall-index.js";
+import { remembering } from "../size/remembering.js";
+import { scaleOf } from "../size/scale.js";
 import { readHistory, type History } from "../view/history.js";
-import { messagesOf, viewOf } from "../view/view.js";
-import { applyPlan, planOf } from "./plan.js";
-import { readState, type CompactorState } from "./state.js";
+import type { View } from "../view/view.js";
+import { createFingerprinter } from "./fingerprint.js";
+import { checkOwnOptions, OWN_KINDS, type CompactorOptions, type StepOptions } from "./options.js";
+import { readState, type CompactorState, type SavedSummary } from "./state.js";
+import { takeStep, type Prepared } from "./step.js";
+import { createSummaries } from "./summaries.js";
 
-/** After an overflow, the next request is at most this share of the one that was refused. */
-const AFTER_OVERFLOW = 0.85;
-
-export interface CompactorOptions<Wire = unknown> extends Omit<
-  CompactOptions<Wire, Wire>,
-  "trustRecap" | "force"
-> {
-  /** What `state()` gave for this conversation. */
-  state?: CompactorState | null | undefined;
-}
-
-/** What may differ from one request to the next. */
-export type StepOptions = Partial<
-  Pick<CompactOptions, "maxTokens" | "system" | "tools" | "summarize" | "force" | "signal">
->;
+/** Counts are remembered for this many requests, so that texts that have gone are let go of. */
+const REQUESTS_TO_REMEMBER = 64;
 
 /** Serves one conversation whose full history the caller keeps. */
 export interface Compactor<Wire = unknown> {
   /** The messages to send for `history`. Between compactions, each result extends the last. */
-  prepare: <M extends Wire>(history: readonly M[], step?: StepOptions) => Promise<CompactResult<M>>;
+  prepare: <M extends Wire>(
+    history: readonly M[],
+    step?: StepOptions<Wire>,
+  ) => Promise<Prepared<M>>;
   /** All input tokens, cached ones included, that the provider reported for the last request. */
   reportUsage: (inputTokens: number | null | undefined) => void;
-  /** The provider refused the last request as too long, so the next will be smaller. */
-  reportOverflow: (stated?: { limit?: number | undefined; requested?: number | undefined }) => void;
+  /**
+   * The provider refused the last request as too long, so the next will be smaller. Returns whether
+   * to try again, which is false once several smaller ones were refused too.
+   */
+  reportOverflow: (stated?: {
+    limit?: number | undefined;
+    requested?: number | undefined;
+  }) => boolean;
+  /** Takes the `ahead` of another compactor's result, or its value. One for other messages is unused. */
+  addSummary: (summary: SavedSummary | undefined | PromiseLike<SavedSummary | undefined>) => void;
   state: () => CompactorState;
+  /** A state with only what was learned of the model, to begin another conversation with. */
+  learned: () => CompactorState;
+}
+
+const copy = (state: CompactorState): CompactorState =>
+  JSON.parse(JSON.stringify(state)) as CompactorState;
+
+/** Media and reasoning are left out: we can only guess at their cost, and some servers drop them. */
+function textTokens({ fixed, recap, groups }: View, { count }: Settings): number {
+  const parts = groups.flat().flatMap((entry) => entry.parts);
+  const texts = sum(parts, (part) => {
+    if (part?.type === "text") return count(part.text);
+    return part && "output" in part ? count(part.output) : 0;
+  });
+  return fixed.system + (recap?.entry.tokens ?? 0) + texts;
 }
 
 export function createCompactor<Wire = unknown>(options: CompactorOptions<Wire>): Compactor<Wire> {
-  const defaults = settingsOf(options as CompactOptions);
+  settingsOf(options as CompactOptions);
+  checkOwnOptions(options);
   const state = readState(options.state);
-  const meter = createMeter(defaults.count, { state: state.meter });
+  // A damaged meter is refused here, and not at some later request.
+  createLimits({}, state.limits);
+  const summaries = createSummaries(state);
+  const fingerprinter = createFingerprinter();
+  const index = options.autoRecall ? createRecallIndex() : undefined;
+  const counter = scaleOf(options as CompactOptions).count;
+  let [count, requests] = [remembering(counter), 0];
   let queue: Promise<unknown> = Promise.resolve();
 
-  async function step<M>(history: History, asked: Settings): Promise<CompactResult<M>> {
-    const ceiling = state.ceiling?.maxTokens === asked.maxTokens ? state.ceiling.tokens : Infinity;
-    const limit = Math.min(meter.budget(asked.maxTokens), ceiling);
-    // A summariser of no stated window is taken to be the same model, so it shares what was learned.
-    const summarizerWindow = options.summarizerWindow ?? limit;
-    const settings = { ...asked, maxTokens: limit, summarizerWindow };
-    const restored = state.plan && applyPlan(state.plan, history, settings);
-    const plan = restored && state.plan;
-    const before = restored ?? viewOf(history, history.turns.keys(), settings);
-    const newRepair = history.repairs.length > (plan?.repairs ?? 0);
-    const firstRepaired = newRepair ? history.firstRepaired : Infinity;
+  function limitsFor({ maxTokens, contextWindow, maxOutputTokens }: StepOptions): Limits {
+    // A caller who changes the limit has most likely changed the model or the server.
+    const known = state.maxTokens === maxTokens ? state.limits : { meter: state.limits?.meter };
+    return createLimits({ maxTokens, contextWindow, maxOutputTokens, isReplyFixed: true }, known);
+  }
 
-    const after = await settle(before, firstRepaired, settings).catch((error: unknown) => {
-      throw error instanceof ContextTooSmallError ? asReported(error, meter) : error;
-    });
-    const receipt = {
-      ...account(messagesOf(before), before, after, settings),
-      repairs: history.repairs,
-    };
-    if (state.plan && !plan) {
-      receipt.warnings = [
-        "The history is not the one that the state was made for. Started afresh.",
-      ];
-    }
-    const edited = receipt.compacted || newRepair;
-    state.plan = edited
-      ? planOf(after.view, history, mayHoldStaleReasoning(after.view, firstRepaired))
-      : plan;
-    const { maxTokens } = asked;
-    state.pending = { tokens: receipt.tokensAfter, maxTokens };
-    return resultOf(
-      after.view,
-      corrected(receipt, maxTokens, meter),
-      state.plan?.staleReasoning ?? false,
+  /** Keeps what `lesson` teaches of the model, given the bounds of one request. */
+  function learn<T>(bounds: StepOptions, lesson: (limits: Limits) => T): T {
+    const limits = limitsFor(bounds);
+    const result = lesson(limits);
+    [state.limits, state.maxTokens] = [limits.state(), bounds.maxTokens];
+    return result;
+  }
+
+  function reportUsage(reported: number | null | undefined): void {
+    const { pending } = state;
+    if (!pending) return;
+    state.pending = undefined;
+    state.warning = learn(pending, (limits) =>
+      limits.reportUsage({ counted: pending.tokens, text: pending.text, reported }),
     );
   }
 
+  async function prepare<M>(
+    given: readonly unknown[],
+    history: History,
+    asked: Settings,
+    own: Pick<CompactorOptions, "contextWindow" | "maxOutputTokens" | "onState">,
+  ): Promise<Prepared<M>> {
+    // A request of which nothing was reported is taken to have been answered.
+    reportUsage(undefined);
+    const { contextWindow, maxOutputTokens, onState } = own;
+    const bounds = { maxTokens: asked.maxTokens, contextWindow, maxOutputTokens };
+    const limits = limitsFor(bounds);
+    const { budget } = limits.room();
+    const settings: Settings = {
+      ...asked,
+      maxTokens: budget,
+      // A summariser of no stated window is taken to be the same model, so it shares what was learned.
+      summarizerWindow: options.summarizerWindow ?? budget,
+      maxSummaryInputTokens: options.maxSummaryInputTokens ?? SUMMARY_INPUT_RATIO * budget,
+    };
+    try {
+      const { result, sent } = await takeStep<M>({
+        given,
+        history,
+        fingerprint: fingerprinter(history),
+        settings,
+        state,
+        summaries,
+        summarizeAhead: !!options.summarizeAhead,
+        index,
+        save: () => onState?.(copy(state)),
+      });
+      const { receipt } = result;
+      if (state.warning) receipt.warnings.push(state.warning);
+      state.warning = undefined;
+      state.pending = { tokens: receipt.tokensAfter, text: textTokens(sent, settings), ...bounds };
+      if (receipt.compacted) requests = REQUESTS_TO_REMEMBER;
+      return { ...result, receipt: limits.correct(receipt) };
+    } catch (error) {
+      if (!ContextTooSmallError.isInstance(error)) throw error;
+
+      if (!learn(bounds, (known) => known.forget())) throw limits.correct(error);
+      return prepare(given, history, asked, own);
+    }
+  }
+
   return {
-    async prepare<M>(messages: readonly M[], overrides: StepOptions = {}) {
-      const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
-      const settings = settingsOf({ ...(options as CompactOptions), ...Object.fromEntries(given) });
+    async prepare<M>(messages: readonly M[], overrides: StepOptions<Wire> = {}) {
+      const stated = Object.entries(overrides).filter(([, value]) => value !== undefined);
+      const all = { ...options, ...Object.fromEntries(stated) };
+      checkOwnOptions(all);
+      if (++requests > REQUESTS_TO_REMEMBER) [count, requests] = [remembering(counter), 0];
+      const settings = { ...settingsOf(all as CompactOptions, OWN_KINDS), count };
       const history = readHistory(messages, settings);
+      const given = [...messages];
       // One at a time, so that a call made while a summary is being written does not pay for it again.
-      const result = queue.then(() => step<M>(history, settings));
+      const result = queue.then(() => prepare<M>(given, history, settings, all));
       queue = result.catch(() => {});
       return untilAborted(result, settings.signal);
     },
-    reportUsage(reported) {
-      if (state.pending && reported) meter.observe({ counted: state.pending.tokens, reported });
-      state.pending = undefined;
-    },
+    reportUsage,
     reportOverflow({ limit, requested } = {}) {
-      if (!state.pending) return;
-      const { tokens, maxTokens } = state.pending;
-      const share = limit ? Math.min(1, limit / (requested ?? meter.predict(tokens))) : 1;
-      state.ceiling = { tokens: Math.floor(tokens * share * AFTER_OVERFLOW), maxTokens };
+      const { pending } = state;
+      if (!pending) return false;
       state.pending = undefined;
+      return learn(pending, (limits) =>
+        limits.reportOverflow({ counted: pending.tokens, limit, requested }),
+      );
     },
-    state: () => JSON.parse(JSON.stringify({ ...state, meter: meter.state() })) as CompactorState,
+    addSummary: summaries.add,
+    state: () => copy(state),
+    learned() {
+      const { meter, window, guess } = state.limits ?? {};
+      return copy({ version: 2, limits: { meter, window, guess }, maxTokens: state.maxTokens });
+    },
   };
-}
-
-/** Compaction works in the counter's own tokens. The caller is told of the provider's. */
-function corrected(receipt: Receipt, maxTokens: number, meter: Meter): Receipt {
-  const freed = (tokens: number): number => meter.predict(tokens) - meter.predict(0);
-  const stages = Object.entries(receipt.stages).map(([stage, { items, tokens }]) => [
-    stage,
-    { items, tokens: freed(tokens) },
-  ]);
-  return {
-    ...receipt,
-    maxTokens,
-    tokensBefore: meter.predict(receipt.tokensBefore),
-    tokensAfter: meter.predict(receipt.tokensAfter),
-    stages: Object.fromEntries(stages) as Receipt["stages"],
-  };
-}
-
-function asReported(
-  { maxTokens, tokens }: ContextTooSmallError,
-  meter: Meter,
-): ContextTooSmallError {
-  const scaled = (count: number): number => meter.predict(count) - meter.predict(0);
-  return new ContextTooSmallError(meter.predict(maxTokens), {
-    system: scaled(tokens.system),
-    tools: scaled(tokens.tools),
-    pins: scaled(tokens.pins),
-    newestStep: scaled(tokens.newestStep),
-    framing: meter.predict(tokens.framing),
-  });
 }

@@ -4,8 +4,12 @@ import * as z from "zod/mini";
 import { callback, positiveInteger, string } from "../checks.js";
 import { COMPACT_SENTINEL, OUTPUT_TOKEN_CAP } from "../constants.js";
 import { checked } from "../errors.js";
-import { mapReduce, type Progress, type Summarize } from "./map-reduce.js";
-import { computeBudget } from "./split.js";
+import { mapReduce } from "./map-reduce.js";
+import { promptFor } from "./prompt.js";
+import { renderClipped } from "./render.js";
+import { summaryIn } from "./reply.js";
+import { computeBudget, split } from "./split.js";
+import type { Progress, Summarize } from "./summarize.js";
 
 export interface CompactTranscriptOptions {
   transcript: readonly Message[];
@@ -48,11 +52,15 @@ export async function compactTranscript(options: CompactTranscriptOptions): Prom
   checked(schema, options, "options");
   const { transcript, usableTokens, summarize, base, signal, onProgress } = options;
   const budget = computeBudget(usableTokens);
+  const count: Counter = (text) => estimateTokens(text, base);
   try {
-    return await mapReduce(transcript, {
-      summarize,
-      count: (text) => estimateTokens(text, base),
-      budget,
+    const chunks = split(transcript, budget, count).map((chunk) => chunk.map(renderClipped));
+    return await mapReduce(chunks, {
+      async ask(task, pieces, signal) {
+        const prompt = promptFor(task, pieces.join("\n"), OUTPUT_TOKEN_CAP);
+        return summaryIn(await summarize(prompt, { signal, maxTokens: OUTPUT_TOKEN_CAP }));
+      },
+      count,
       mergeAbove: budget,
       cap: OUTPUT_TOKEN_CAP,
       signal,

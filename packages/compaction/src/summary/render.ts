@@ -21,17 +21,20 @@ function field(tag: string, text: string, limit: number): string {
   return `<${tag}>${escapeTags(kept)}</${tag}>`;
 }
 
-function renderPart(part: Part): string {
+/** The characters to keep of a text, and of a call's input or output. */
+type Lengths = Record<"text" | "tool", number>;
+
+function renderPart(part: Part, lengths: Lengths): string {
   switch (part.type) {
     case "text":
-      return field("text", part.text, CLIP_TEXT_CHARS);
+      return field("text", part.text, lengths.text);
     case "media":
-      return field("text", `[${part.mediaType} attached]`, CLIP_TEXT_CHARS);
+      return field("text", `[${part.mediaType} attached]`, lengths.text);
     case "tool":
     case "tool-call":
     case "tool-result": {
-      const input = "input" in part ? field("input", part.input, CLIP_TOOL_CHARS) : "";
-      const output = "output" in part ? field("output", part.output, CLIP_TOOL_CHARS) : "";
+      const input = "input" in part ? field("input", part.input, lengths.tool) : "";
+      const output = "output" in part ? field("output", part.output, lengths.tool) : "";
       const failed = "isError" in part && part.isError ? ' failed="true"' : "";
       return `<tool name="${attribute(part.name ?? "")}"${failed}>${input}${output}</tool>`;
     }
@@ -40,8 +43,16 @@ function renderPart(part: Part): string {
   }
 }
 
-/** One message as the summariser sees it, with its long fields cut. Reasoning is left out. */
-export function renderClipped(message: Message): string {
-  const body = message.parts.map(renderPart).join("");
+/** One message as a summariser sees it. Reasoning is left out. */
+export function render(
+  message: Message,
+  lengths: Lengths = { text: Infinity, tool: Infinity },
+): string {
+  const body = message.parts.map((part) => renderPart(part, lengths)).join("");
   return `<conversation><message role="${attribute(message.role)}">${body}</message></conversation>`;
+}
+
+/** One message as `compactTranscript` shows it, with its long fields cut. Reasoning is left out. */
+export function renderClipped(message: Message): string {
+  return render(message, { text: CLIP_TEXT_CHARS, tool: CLIP_TOOL_CHARS });
 }

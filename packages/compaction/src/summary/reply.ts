@@ -4,9 +4,9 @@ const REASONING = /^\s*<(think|thinking|thought|reasoning)>[^]*?(?:<\/\1>|$)/i;
 
 // How models spell a call when the server does not parse it: as a tag, as a special token, or as JSON.
 const SPELLED_CALL = [
-  /^\s*<[|｜]{0,2}(?:[\w｜|]+[:｜|])?(?:tool[_▁ -]?(?:call|use|code)|function[_ -]?call|function=|invoke\b|tool name=|python_tag)/im,
-  /^\s*(?:\[TOOL_(?:CALLS?|REQUEST)\]|```tool_(?:code|call))/m,
-  /^(?:```\w*\s*)?\[?\s*\{(?=[^]{0,300}"(?:name|tool|tool_name|function)"\s*:)(?=[^]{0,300}"(?:arguments|args|parameters|input)"\s*:)/,
+  /^[^\S\n\r\u2028\u2029]*<[|｜]{0,2}(?:[\w｜|]{1,40}[:｜|])?(?:tool[_▁ -]?(?:call|use|code)|function[_ -]?call|function=|invoke\b|tool name=|python_tag)/im,
+  /^[^\S\n\r\u2028\u2029]*(?:\[TOOL_(?:CALLS?|REQUEST)\]|```tool_(?:code|call))/m,
+  /^(?:```\w*\s*)?(?:\[\s*)?\{(?=[^]{0,300}"(?:name|tool|tool_name|function)"\s*:)(?=[^]{0,300}"(?:arguments|args|parameters|input)"\s*:)/,
   /^(?:functions\.)?[\w-]+\((?:\{[^]*\}|\w+=[^]*)\)$/,
 ];
 
