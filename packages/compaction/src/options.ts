@@ -30,6 +30,8 @@ export interface CompactOptions<M = unknown, Wire = M> extends CountOptions<Wire
   recallTool?: string | undefined;
   /** Set it to false where a stranger wrote the first message, which could imitate a recap. */
   trustRecap?: boolean | undefined;
+  /** Set it to false where `requestPatch` cannot be sent, and the result is valid without it. */
+  canPatch?: boolean | undefined;
   /** Adds a model's prose to the recap. If it fails, the result is the one made without it. */
   summarize?: Summarize | undefined;
   /** Beside `summarize`, writes the summary in one call that extends the cached request. */
@@ -74,6 +76,7 @@ const KINDS: OptionKinds<CompactOptions> = {
   toolRules: "other",
   recallTool: "other",
   trustRecap: "boolean",
+  canPatch: "boolean",
   summarize: "other",
   summarizeInContext: "other",
   maxSummaryInputTokens: "other",

@@ -35,6 +35,7 @@ export type StepOptions<Wire = unknown> = Partial<
     | "summarize"
     | "summarizeInContext"
     | "onState"
+    | "canPatch"
     | "force"
     | "signal"
   >
