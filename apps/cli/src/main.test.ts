@@ -25,7 +25,7 @@ it.each([
   [["compact", SAMPLE], "--max-tokens 32k"],
   [["compact", SAMPLE, "--max-tokens", "lots"], "whole number"],
   [["compact", SAMPLE, "--max-tokens", "4k", "--to", "claude"], "openai-chat, openai-responses"],
-  [["compact", SAMPLE, "--recap", "--from", "cursor"], "claude-code, codex"],
+  [["compact", SAMPLE, "--recap", "--from", "notepad"], "claude-code, codex"],
   [["compact", SAMPLE, "--recap", "--to", "gemini"], "cannot be used with"],
   [["count", "-", "-"], "only once"],
 ])("exits 2 for the wrong call %j", async (args, message) => {

@@ -13,10 +13,11 @@ export function outputOf(request: Request, messages: unknown[]): unknown {
     const fields = Object.entries(body);
     return Object.fromEntries(fields.map(([k, v]) => [k, v === request.messages ? messages : v]));
   }
-  // Of the agents' logs, only Codex's records a system prompt apart.
-  if (system !== undefined) return { instructions: system, input: messages };
+  if (system !== undefined && format.name === "openai-responses") {
+    return { instructions: system, input: messages };
+  }
   const field = ALWAYS_A_BODY[format.name];
-  return field || tools ? { [field ?? "messages"]: messages, tools } : messages;
+  return field || tools ? { system, [field ?? "messages"]: messages, tools } : messages;
 }
 
 /** Compaction leaves a last call waiting, but no API takes the request until it is answered. */

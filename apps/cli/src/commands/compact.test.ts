@@ -1,4 +1,5 @@
-import { closeSync, linkSync, openSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, closeSync, linkSync, openSync, readdirSync, readFileSync } from "node:fs";
+import { statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { aiSdk } from "@windrow/messages";
 import { problemsIn } from "@windrow/strict-server";
@@ -38,6 +39,17 @@ it("writes a log's system prompt apart, and warns of a half-written line", async
   const { stdout, stderr } = await compact(log.join("\n"));
   expect(JSON.parse(stdout)).toEqual({ instructions: "Be brief.", input: [item] });
   expect(stderr).toMatch(/Already fits.*warning: Line 3 is half written/s);
+});
+
+it("keeps the digits of a long id, in the conversation that it is told to read", async () => {
+  const call = '{"type":"tool_use","id":"a","name":"get","input":{"id":1234567890123456789}}';
+  const input = `${JSON.stringify({ messages: [hello] })}\n{"messages":[{"role":"assistant","content":[${call}]}]}`;
+  const [unchosen, chosen] = await Promise.all([
+    compact(input),
+    compact(input, "--conversation", "2"),
+  ]);
+  expect(unchosen.stderr).toMatch(/holds 2 conversations.*--conversation 1/);
+  expect(chosen.stdout).toContain('"id": 1234567890123456789\n');
 });
 
 it("warns where the last call still awaits its result", async () => {
@@ -141,6 +153,23 @@ describe("-o", () => {
     closeSync(stdin);
     expect(readFileSync(input, "utf8")).toBe(sample);
   });
+
+  it.each([0o600, 0o640, 0o604])(
+    "gives others no right that an input of mode %i denies",
+    async (mode) => {
+      const cwd = scratch({ "in.json": sample, "old.json": "old" });
+      chmodSync(join(cwd, "in.json"), mode);
+      chmodSync(join(cwd, "old.json"), 0o666);
+      const modeAfter = async (output) => {
+        await windrow(args("in.json", output, "1m"), { cwd });
+        return statSync(join(cwd, output)).mode & 0o777;
+      };
+      expect(await Promise.all(["old.json", "new.json"].map(modeAfter))).toEqual([
+        mode,
+        mode & ~process.umask(),
+      ]);
+    },
+  );
 
   it("names a place that it cannot write to", async () => {
     const { status, stderr } = await windrow(args(SAMPLE, "no/out.json"), { cwd: scratch() });

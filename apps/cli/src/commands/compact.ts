@@ -2,7 +2,7 @@ import type { Log } from "@windrow/messages/logs";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { APIS, type Api } from "../apis.js";
 import { FileError, isExpected, UsageError } from "../errors.js";
-import { nameOf, readTranscript } from "../input.js";
+import { conversationOption, nameOf, readTranscript, type InputFlags } from "../input.js";
 import { parseTokens } from "../numbers.js";
 import { openOutput, toJson } from "../output.js";
 import { describePatch, renderReceipt, type CommandReceipt } from "../receipt.js";
@@ -13,11 +13,10 @@ import {
   type ModelFlags,
   type SummaryOptions,
 } from "../summarizer.js";
-import { colorsFor, printWarning } from "../terminal.js";
+import { colorsFor, printWarning, safeText } from "../terminal.js";
 
-interface Options extends ModelFlags {
+interface Options extends InputFlags, ModelFlags {
   maxTokens?: number;
-  from?: string;
   to?: Api;
   output?: string;
   recap?: boolean;
@@ -35,10 +34,14 @@ const RECAP_TOKENS = 8000;
 const AWAITS_RESULT = "The last call has no result yet. Add one before you send the request.";
 
 const EXAMPLES = `
-It reads the logs of Claude Code, Codex, Gemini CLI, pi, OpenHands and
-mini-swe-agent, ATIF, and JSON or JSON Lines of any of the APIs above. The result
-goes to standard output and a receipt to standard error. No model is called unless
-you name one; its key comes from the usual variable, such as OPENAI_API_KEY.
+It reads JSON or JSON Lines of the APIs above; the logs of Claude Code, Codex,
+Gemini CLI, Copilot CLI, Cursor, Cline, opencode, Droid, pi, OpenHands, SWE-agent
+and mini-swe-agent; the messages of LangChain, the AI SDK's useChat and
+OpenTelemetry; and ChatGPT exports, ShareGPT and ATIF.
+
+The result goes to standard output and a receipt to standard error. No model is
+called unless you name one. Its key comes from the usual variable, such as
+OPENAI_API_KEY.
 
 Examples:
   windrow compact session.jsonl --max-tokens 32k -o smaller.json
@@ -59,6 +62,7 @@ export function compactCommand(): Command {
     .option("-o, --output <file>", "write the result here, atomically")
     .option("--to <api>", `write another API's form: ${APIS.join(", ")}`, parseApi)
     .option("--from <format>", "name the input's format, instead of detecting it")
+    .addOption(conversationOption())
     .addOption(
       new Option("--recap", "print only a recap of it all, as a hand-over note").conflicts("to"),
     )
@@ -85,7 +89,7 @@ async function run(file: string, options: Options): Promise<void> {
   if (!maxTokens) throw new UsageError("say how small to make it, as in --max-tokens 32k");
   const limits = { maxTokens, ...(await summaryOptions(options)) };
   const write = await openOutput(options.output, [file]);
-  const log = await readTranscript(file, options.from);
+  const log = await readTranscript(file, options);
 
   const work = options.recap ? recapOf(log, limits) : compacted(log, limits, options.to);
   const result = await work.finally(clearProgress).catch((cause: unknown) => {
@@ -101,6 +105,7 @@ async function run(file: string, options: Options): Promise<void> {
 async function compacted(log: Log, limits: Limits, to: Api | undefined): Promise<Result> {
   const { compact } = await import("@windrow/compaction");
   const { countTokens: count } = await import("@windrow/tokens/o200k");
+  const { stringifyJson } = await import("@windrow/messages/logs");
   const { convert } = await import("../convert.js");
 
   // Converted first, so that what fits and is valid is the very request that gets written.
@@ -109,7 +114,7 @@ async function compacted(log: Log, limits: Limits, to: Api | undefined): Promise
   const options = { ...limits, format, system, tools, count };
   const { messages, receipt, requestPatch } = await compact(request.messages, options);
   return {
-    text: toJson(outputOf(request, messages)),
+    text: `${safeText(stringifyJson(outputOf(request, messages), 2))}\n`,
     receipt: {
       to: format.name,
       ...receipt,

@@ -1,15 +1,14 @@
 import { basename } from "node:path";
 import { Command } from "commander";
 import { FileError, isExpected, UsageError } from "../errors.js";
-import { nameOf, readTranscript } from "../input.js";
+import { conversationOption, nameOf, readTranscript, type InputFlags } from "../input.js";
 import { parseTokens } from "../numbers.js";
 import { openOutput, toJson } from "../output.js";
 import { colorsFor, printWarning, safeLine } from "../terminal.js";
 
-interface Options {
+interface Options extends InputFlags {
   maxTokens?: number;
   html?: string;
-  from?: string;
   json?: boolean;
 }
 
@@ -29,15 +28,17 @@ export function inspectCommand(): Command {
     .option("--max-tokens <n>", "replay it with compaction at this limit, such as 32k", parseTokens)
     .option("--html <file>", "also write a self-contained page, with charts and every message")
     .option("--from <format>", "name the input's format, instead of detecting it")
+    .addOption(conversationOption())
     .option("--json", "print the figures as JSON")
     .addHelpText("after", EXAMPLES)
     .action(run);
 }
 
-async function run(file: string, { maxTokens, html, from, json }: Options): Promise<void> {
+async function run(file: string, options: Options): Promise<void> {
+  const { maxTokens, html, json } = options;
   if (html === "-" && json) throw new UsageError("--html - and --json both need standard output");
   const writePage = html === undefined ? undefined : await openOutput(html, [file]);
-  const log = await readTranscript(file, from);
+  const log = await readTranscript(file, options);
 
   const { inspect, figuresOf } = await import("../inspect/inspection.js");
   const inspection = await inspect(log, maxTokens).catch((cause: unknown) => {

@@ -1,6 +1,6 @@
 import type { Format } from "../format.js";
 import { aiSdk, anthropic, gemini, openaiChat, openaiResponses, windrow } from "../index.js";
-import { fieldsOf, stringOf, type Conversation, type Fields } from "./reading.js";
+import { fieldsOf, listFields, stringOf, type Conversation, type Fields } from "./reading.js";
 
 export const APIS = {
   "openai-chat": openaiChat,
@@ -23,26 +23,52 @@ const PART_TYPES: [Api, RegExp][] = [
   ["openai-chat", /^image_url$/],
 ];
 
-/** The API whose shapes most of the messages have, or none if these are not messages. */
+const ROLES = /^(?:system|developer|user|assistant|tool|function)$/;
+const WINDROW_PARTS = /^(?:text|tool|tool-call|tool-result|reasoning|media|approval|opaque)$/;
+const GEMINI_FIELDS = /^(?:text|function_?(?:call|response)|(?:inline|file)_?data)$/i;
+
+/** The API whose shapes most of the messages have, or none if these are no API's messages. */
 export function detectApi(messages: Fields[], body: Fields): Api | undefined {
   const votes = new Map<Api, number>();
   for (const api of messages.map(apiOfMessage)) if (api) votes.set(api, (votes.get(api) ?? 0) + 1);
   const [winner] = [...votes].sort((a, b) => b[1] - a[1]);
-  if (winner) return winner[0];
-  if (!messages.some(({ role, content }) => typeof role === "string" && content !== undefined))
-    return undefined;
+  if (winner) return messages.some(hasForeignParts) ? undefined : winner[0];
+
+  const plain = messages.filter(
+    ({ role, content }) => ROLES.test(stringOf(role)) && content != null,
+  );
+  if (plain.length * 2 < messages.length || messages.some(hasForeignCalls)) return undefined;
   return apiOfBody(body) ?? apiOfHints(messages) ?? "openai-chat";
+}
+
+/** Many libraries keep `parts`, each in a spelling of its own. */
+function hasForeignParts({ parts }: Fields): boolean {
+  return listFields(parts).some(({ type }) => type && !WINDROW_PARTS.test(stringOf(type)));
+}
+
+/** Calls in a spelling that no API has. To read such a file as plain text would lose them all. */
+function hasForeignCalls(message: Fields): boolean {
+  const { content, toolCalls, toolCallId } = message;
+  const isCall = ({ type }: Fields): boolean => /tool|function/i.test(stringOf(type));
+  return (
+    Boolean(toolCallId) || listFields(toolCalls).length > 0 || listFields(content).some(isCall)
+  );
 }
 
 function apiOfMessage(message: Fields): Api | undefined {
   const { role, type, parts, content } = message;
-  if (Array.isArray(parts)) return parts.some((part) => fieldsOf(part).type) ? "windrow" : "gemini";
+  if (Array.isArray(parts)) {
+    const all = listFields(parts);
+    if (all.some((part) => part.type)) return ROLES.test(stringOf(role)) ? "windrow" : undefined;
+    const isGemini = all.flatMap(Object.keys).some((field) => GEMINI_FIELDS.test(field));
+    return isGemini || role === "model" ? "gemini" : undefined;
+  }
   if (message.tool_calls || message.tool_call_id || message.function_call) return "openai-chat";
   if (role === undefined) {
     const isItem = /^(reasoning|item_reference|\w+_call(_output)?)$/.test(stringOf(type));
     return isItem ? "openai-responses" : undefined;
   }
-  for (const part of Array.isArray(content) ? content.map(fieldsOf) : []) {
+  for (const part of listFields(content)) {
     const api = PART_TYPES.find(([, types]) => types.test(stringOf(part.type)))?.[0];
     if (api) return api;
     if (part.type === "image") return part.source ? "anthropic" : "ai-sdk";

@@ -15,6 +15,8 @@ export interface Place {
   index?: number | undefined;
 }
 
+const MARK = Symbol.for("windrow.LogError");
+
 /** Why a file cannot be read as a transcript. Its message names the file, the place and the cause. */
 export class LogError extends Error {
   override readonly name = "LogError";
@@ -22,6 +24,11 @@ export class LogError extends Error {
   readonly file: string;
   readonly line: number | undefined;
   readonly index: number | undefined;
+
+  /** As `instanceof`, but also true of an error from another installed copy of this package. */
+  static isInstance(error: unknown): error is LogError {
+    return typeof error === "object" && error !== null && MARK in error;
+  }
 
   constructor(
     code: LogErrorCode,
@@ -34,6 +41,7 @@ export class LogError extends Error {
         ? ""
         : `, message at index ${index}`;
     super(`${file}${place}: ${reason}`, { cause });
+    Object.defineProperty(this, MARK, { value: true });
     this.code = code;
     this.file = file;
     this.line = line;

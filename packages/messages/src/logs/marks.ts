@@ -13,6 +13,9 @@ export function harnessUnlessTagged(text: string): string {
   return isTagged(text) ? text : harness(text);
 }
 
+/** Stands for a result that a log does not keep. With none, repair would report a failure. */
+export const NOT_RECORDED = "[result not recorded]";
+
 export interface Outcome {
   exitCode?: number | null | undefined;
   isError?: boolean | null | undefined;

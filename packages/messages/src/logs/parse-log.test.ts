@@ -1,22 +1,13 @@
-import {
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  truncateSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { LogError, parseLog, readLog } from "./index.js";
+import { LOG_KINDS, LogError, parseLog, readLog, stringifyJson } from "./index.js";
+import { damagedValues, readsOrRefuses } from "./test-support/damage.js";
+import { fixture, FIXTURES, lines, values } from "./test-support/fixtures.js";
 
-const folder = new URL("../../fixtures/logs/", import.meta.url);
-const fixtures = readdirSync(folder);
-const fixture = (name) => readFileSync(new URL(name, folder), "utf8");
-const lines = (values) => values.map((value) => JSON.stringify(value)).join("\n");
 const hello = { role: "user", content: "Hello" };
 
 function errorOf(text, options) {
@@ -91,11 +82,6 @@ describe("bad input", () => {
     ["not-a-transcript", '[{"name":"root","role":"admin"}]', "not a transcript"],
     ["not-a-transcript", '{"name":"app"}', "not a transcript"],
     ["not-a-transcript", '{\n// a comment\n"strict":true}', "line 2: not a transcript"],
-    [
-      "invalid-json",
-      `${lines([hello])}\n\n{"role":\n${lines([hello])}`,
-      "line 3: invalid JSON: it is cut off",
-    ],
     ["invalid-json", `${lines([hello])}\nnonsense`, "line 2: invalid JSON: unexpected token"],
     ["invalid-json", `{"role":x}\n${lines([hello])}`, "line 1: invalid JSON: unexpected token 'x'"],
     [
@@ -173,37 +159,156 @@ describe("bad input", () => {
     await expect(readLog(endless())).rejects.toMatchObject({ code: "too-large" });
   });
 
-  it.each(fixtures)("reads %s the same with a BOM, CRLF and blank lines", (name) => {
+  it.each(FIXTURES)("reads %s the same with a BOM, CRLF and blank lines", (name) => {
     const text = fixture(name);
     expect(parseLog(`\uFEFF\n${text.replaceAll("\n", "\r\n \r\n")}`)).toEqual(parseLog(text));
     expect(parseLog(text.replaceAll("\n", "\r"))).toEqual(parseLog(text));
   });
 
+  it.each(FIXTURES)(
+    "reads %s the same with its keys in another order, and as jq prints it",
+    (name) => {
+      const reversed = (_, value) =>
+        value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value;
+      const text = values(name).map((value) => JSON.stringify(value, reversed, 2));
+      expect(parseLog(text.join("\n"))).toEqual(parseLog(fixture(name)));
+    },
+  );
+
   it("throws nothing but a LogError, whichever value of a log is wrong", () => {
-    const wrong = fc.constantFrom(null, 7, "x", true, [], {}, [null], [[]], { toString: 1 });
-    const property = fc.property(
-      fc.constantFrom(...fixtures),
-      fc.nat(),
-      wrong,
-      (name, n, value) => {
-        const text = fixture(name);
-        const records = (name.endsWith("l") ? text.trim().split("\n") : [text]).map((json) =>
-          JSON.parse(json),
+    fc.assert(fc.property(damagedValues(1), readsOrRefuses), { numRuns: 1500 });
+  });
+
+  it("is known by an error of another copy of the package", () => {
+    expect(LogError.isInstance({ [Symbol.for("windrow.LogError")]: true })).toBe(true);
+    expect([errorOf(""), new Error("x"), null].map(LogError.isInstance)).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  });
+});
+
+describe("a format that is not known", () => {
+  const call = { id: "a", name: "ls" };
+
+  it.each([
+    [
+      "parts of another spelling",
+      [{ kind: "request", parts: [{ part_kind: "user-prompt", content: "Hi" }] }],
+    ],
+    [
+      "typed parts of another spelling",
+      [{ role: "assistant", parts: [{ type: "tool-use", ...call }] }],
+    ],
+    [
+      "calls among the content",
+      [hello, { role: "assistant", content: [{ type: "toolRequest", ...call }] }],
+    ],
+    ["calls in a field", [hello, { role: "assistant", content: "", toolCalls: [call] }]],
+    [
+      "other roles",
+      [
+        { role: "USER", content: "Hi" },
+        { role: "CHATBOT", content: "Hello" },
+      ],
+    ],
+    [
+      "Claude Code's envelope",
+      [{ type: "user", message: { role: "user", parts: [{ text: "Hi" }] } }],
+    ],
+    [
+      "pi's envelope",
+      [{ type: "message", message: { role: "assistant", content: [{ type: "call" }] } }],
+    ],
+    ["many lists of other things", [{ items: [{ sku: 1 }] }, { items: [{ sku: 2 }] }]],
+  ])("is refused with the list of those that are: %s", (_, records) => {
+    expect(errorOf(lines(records))).toMatchObject({
+      code: "not-a-transcript",
+      message: expect.stringContaining(
+        `format that Windrow knows. It reads ${LOG_KINDS.join(", ")}`,
+      ),
+    });
+  });
+});
+
+describe("a file of several conversations", () => {
+  const chats = ["Menu", "Footer", "Footnotes"].map((title) => ({
+    title,
+    messages: [{ role: "user", content: title }],
+  }));
+
+  it.each([lines(chats), lines([chats]), lines([{ conversations: chats }])])(
+    "gives the chosen one",
+    (text) => {
+      for (const conversation of [2, "FOOTER"]) {
+        expect(parseLog(text, { conversation }).messages).toEqual(chats[1].messages);
+      }
+      expect(errorOf(text).message).toMatch(/holds 3 conversations.*1 is "Menu", 2 is "Footer"/);
+      expect(errorOf(text, { conversation: "foot" }).message).toMatch(
+        /2 match.*\(2 is "Footer", 3 is/,
+      );
+      expect(errorOf(text, { conversation: 4 }).message).toContain("none match 4");
+    },
+  );
+});
+
+describe("a damaged log", () => {
+  const said = (content) => ({ role: "user", content });
+  const [first, last] = [lines([said("One")]), lines([said('Three {"a\\":1}')])];
+  const middle = Buffer.from(lines([{ ...said('é🌾"{'), extra: { n: [-1.5e-7, { a: null }] } }]));
+
+  it.each([
+    ["on the next line", "\n"],
+    ["on the same line", ""],
+    ["after NUL bytes", "\0\0\0"],
+  ])(
+    "loses only the cut record, wherever the cut falls, if the agent goes on %s",
+    async (_, gap) => {
+      for (let end = 1; end < middle.length; end++) {
+        const cut = middle.subarray(0, end);
+        const log = await readLog(
+          Readable.from([`${first}\n`, cut, `${gap}${last}\n`].map((x) => Buffer.from(x))),
         );
-        const slots = [];
-        JSON.stringify(records, function (key, held) {
-          slots.push([this, key]);
-          return held;
-        });
-        const [holder, key] = slots[n % slots.length];
-        holder[key] = value;
-        try {
-          parseLog(lines(records));
-        } catch (error) {
-          if (!(error instanceof LogError)) throw error;
-        }
-      },
-    );
-    fc.assert(property, { numRuns: 1500 });
+        expect(log.warnings, cut.toString()).toEqual([
+          "Line 2 is half written, so that record was skipped.",
+        ]);
+        expect(log.messages, cut.toString()).toEqual([JSON.parse(first), JSON.parse(last)]);
+      }
+    },
+  );
+
+  it("skips a cut first line, and names every cut line", () => {
+    expect(parseLog(['{"role":"us', first, "", '{"ro', last].join("\r\n"))).toMatchObject({
+      messages: { length: 2 },
+      warnings: ["Lines 1, 4 are half written, so those records were skipped."],
+    });
+  });
+
+  it.each([`${first}\n${last}\n`, `[\n${first},\n${last}\n]`])(
+    "skips NUL bytes at the end",
+    (text) => {
+      expect(parseLog(text + "\0".repeat(300))).toMatchObject({
+        messages: { length: 2 },
+        warnings: ["The file ends in NUL bytes, which were skipped."],
+      });
+    },
+  );
+});
+
+describe("long integers", () => {
+  const input =
+    '{"ids":[1234567890123456789,-1234567890123456790,"1234567890123456789"],"n":0.12345678901234568}';
+  const reply = `{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"get","input":${input}}]}`;
+
+  it("are written back as they were", () => {
+    expect(stringifyJson(parseLog(`[${reply}]`).messages)).toBe(`[${reply}]`);
+  });
+
+  it("keep their digits in the text of a call", () => {
+    const { format, messages } = parseLog(reply);
+    expect(format.read(messages[0]).parts[0].input).toMatch(/456789\D+1234567890123456790/);
+    const stored = `{"type":"ai","content":"","tool_calls":[{"id":"a","name":"get","args":${input}}]}`;
+    expect(parseLog(stored).messages[0].tool_calls[0].function.arguments).toBe(input);
   });
 });

@@ -1,36 +1,18 @@
-import { APIS, detectApi, MESSAGE_LISTS, readApi, type Api } from "./api.js";
-import { atif } from "./atif.js";
-import { claudeCode } from "./claude-code.js";
-import { codex } from "./codex.js";
-import { geminiCli } from "./gemini-cli.js";
+import { APIS, detectApi, readApi, type Api } from "./api.js";
 import { parseValues } from "./json.js";
 import { checkSize } from "./limits.js";
 import { LogError } from "./log-error.js";
-import { miniSweAgent } from "./mini-swe-agent.js";
-import { openhandsSdk } from "./openhands-sdk.js";
-import { openhands } from "./openhands.js";
-import { pi } from "./pi.js";
 import { nameOf, readText, type LogSource } from "./read-text.js";
-import { fieldsOf, isFields, Reading, typeName } from "./reading.js";
-import type { Conversation, Entry, Fields, LogReader } from "./reading.js";
+import { fieldsOf, Reading, stringOf, typeName } from "./reading.js";
+import type { Conversation, Entry } from "./reading.js";
+import { findConversations, type Records } from "./records.js";
+import { READERS, type Agent } from "./registry.js";
 
-const READERS = {
-  "claude-code": claudeCode,
-  codex,
-  pi,
-  "gemini-cli": geminiCli,
-  atif,
-  openhands,
-  "openhands-sdk": openhandsSdk,
-  "mini-swe-agent": miniSweAgent,
-} satisfies Record<string, LogReader>;
-type Agent = keyof typeof READERS;
-
-/** The agent that wrote a log, or the API whose messages a file holds. */
+/** The program that wrote a log, or the API whose messages a file holds. */
 export type LogKind = Agent | Api;
 export const LOG_KINDS = [...Object.keys(READERS), ...Object.keys(APIS)] as readonly LogKind[];
 
-const LISTS = [...MESSAGE_LISTS, ...Object.values(READERS).flatMap(({ lists }) => lists ?? [])];
+const TITLES_LISTED = 3;
 
 export interface Log extends Conversation {
   kind: LogKind;
@@ -43,6 +25,8 @@ export interface LogOptions {
   name?: string;
   /** Default: detected from the content. */
   kind?: LogKind | undefined;
+  /** For a file that holds several: the number of one, from 1, or words from its title or id. */
+  conversation?: number | string | undefined;
 }
 
 /** Reads a file, or a stream, as `parseLog` reads text. */
@@ -52,17 +36,17 @@ export async function readLog(source: LogSource, options: LogOptions = {}): Prom
 }
 
 /** Reads an agent's log, or JSON or JSON Lines of an API's messages. Throws a `LogError`. */
-export function parseLog(text: string, { name: file = "input", kind }: LogOptions = {}): Log {
+export function parseLog(text: string, options: LogOptions = {}): Log {
+  const { name: file = "input" } = options;
   checkSize(Buffer.byteLength(text), file);
   const reading = new Reading(file);
-  const { entries, list, document } = findRecords(
-    parseValues(text.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n"), reading),
-    file,
-  );
+  const values = parseValues(text.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n"), reading);
+  const records = choose(findConversations(values), file, options);
+  const { entries, list, document } = records;
   const noMessages = new LogError("empty", "the transcript holds no messages", { file });
   if (entries.length === 0) throw noMessages;
 
-  kind ??= detectKind(entries, document ?? {}, file);
+  const kind = options.kind ?? detectKind(records, file);
   const conversation = isAgent(kind)
     ? READERS[kind].read(entries, reading, document ?? {})
     : readApi(kind, list, document);
@@ -75,43 +59,41 @@ function isAgent(kind: LogKind): kind is Agent {
   return Object.hasOwn(READERS, kind);
 }
 
-interface Records {
-  entries: Entry[];
-  list: unknown[];
-  /** The object that holds the list, if one does. */
-  document?: Fields;
+function choose(all: Records[], file: string, { kind, conversation }: LogOptions): Records {
+  const titles = all.map(({ document }) => stringOf(document?.title ?? document?.id));
+  const matches = titles.flatMap((title, at) => {
+    const isMatch =
+      typeof conversation === "string"
+        ? title.toLowerCase().includes(conversation.toLowerCase())
+        : conversation === undefined || conversation === at + 1;
+    return isMatch ? [at] : [];
+  });
+  const chosen = matches.length === 1 ? all[matches[0] ?? 0] : undefined;
+  if (chosen) return chosen;
+
+  // A file of some other kind may hold many lists too.
+  const sample = all.find(({ entries }) => entries.length > 0);
+  if (!kind && sample) detectKind(sample, file);
+  const listed = (matches.length > 0 ? matches : [...titles.keys()])
+    .filter((at) => titles[at])
+    .slice(0, TITLES_LISTED)
+    .map((at) => `${at + 1} is ${JSON.stringify(titles[at]?.slice(0, 60))}`);
+  const held = `holds ${all.length} conversation${all.length === 1 ? "" : "s"}`;
+  const matched = `, of which ${matches.length || "none"} match ${JSON.stringify(conversation)}`;
+  const reason =
+    `${held}${conversation === undefined ? "" : matched}. Choose one by its number or title` +
+    (listed.length > 0 ? ` (${listed.join(", ")})` : "");
+  throw new LogError("several-conversations", reason, { file });
 }
 
-/** A file's records are its lines, its one array, or an array in its one object. */
-function findRecords(values: Entry[], file: string): Records {
-  const [first] = values;
-  const list = listOf(first?.value);
-  if (list && values.length === 1) {
-    const entries = list.map((value, index) => ({ value, index }));
-    return { entries, list, ...(isFields(first?.value) && { document: first.value }) };
-  }
-  const holders = values.filter(({ value }) => listOf(value)?.some(isFields)).length;
-  if (holders > 1 && holders === values.length) {
-    const reason = `holds ${holders} conversations, one a line. Pass one of them, as with sed -n 1p`;
-    throw new LogError("several-conversations", reason, { file });
-  }
-  return { entries: values, list: values.map(({ value }) => value) };
-}
-
-function listOf(value: unknown): unknown[] | undefined {
-  if (Array.isArray(value)) return value as unknown[];
-  const fields = fieldsOf(value);
-  return LISTS.map((key) => fields[key]).find((list) => Array.isArray(list));
-}
-
-function detectKind(entries: Entry[], document: Fields, file: string): LogKind {
-  const records = entries.flatMap(({ value }) => value).map(fieldsOf);
+function detectKind({ list, document = {} }: Records, file: string): LogKind {
+  const records = list.flat().map(fieldsOf);
   const agents = Object.keys(READERS) as Agent[];
   const kind =
     agents.find((agent) => READERS[agent].matches(records, document)) ??
     detectApi(records, document);
   if (kind) return kind;
-  const reason = "not a transcript: this JSON is neither a known agent's log nor an API's messages";
+  const reason = `not a transcript in a format that Windrow knows. It reads ${LOG_KINDS.join(", ")}`;
   throw new LogError("not-a-transcript", reason, { file });
 }
 

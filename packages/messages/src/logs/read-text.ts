@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { getSystemErrorMap } from "node:util";
@@ -16,7 +17,7 @@ export async function readText(
   source: LogSource,
   { name: file = nameOf(source) }: { name?: string } = {},
 ): Promise<string> {
-  const bytes = await readBytes(source, file);
+  const bytes = withoutCutCharacters(await readBytes(source, file));
   try {
     // As a stream, since a file that is still being written can end inside a character.
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: true });
@@ -24,6 +25,16 @@ export async function readText(
     const reason = "not UTF-8 text. Unpack it if it is compressed, or save it as UTF-8";
     throw new LogError("not-utf8", reason, { file, cause });
   }
+}
+
+/** The first bytes of a character, where a record of JSON Lines was cut short. */
+const CUT_CHARACTER =
+  /(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})(?=[\r\n\0]|\{")/g;
+
+/** One cut line must not make a whole log unreadable. The parser names the line. */
+function withoutCutCharacters(bytes: Buffer): Buffer {
+  if (isUtf8(bytes) || !bytes.subarray(0, 8).includes('{"')) return bytes;
+  return Buffer.from(bytes.toString("latin1").replace(CUT_CHARACTER, ""), "latin1");
 }
 
 async function readBytes(source: LogSource, file: string): Promise<Buffer> {

@@ -1,7 +1,10 @@
 import type { z } from "zod";
 import { FormatError } from "../errors.js";
+import { isFields, type Fields } from "../fields.js";
 import type { Format } from "../format.js";
 import type { Message } from "../message.js";
+import { outline, parseJson, stringifyJson } from "./json-text.js";
+import { MAX_DEPTH } from "./limits.js";
 import { LogError, type Place } from "./log-error.js";
 
 /** One record of a file, and where it stands. */
@@ -9,7 +12,7 @@ export interface Entry extends Place {
   value: unknown;
 }
 
-export type Fields = Record<string, unknown>;
+export { isFields, type Fields };
 
 export interface Conversation {
   /** The API that `messages` belong to. */
@@ -26,12 +29,11 @@ export interface Conversation {
 export interface LogReader {
   /** The fields in which such a document keeps its list of records. */
   lists?: string[];
+  /** For a file that keeps no plain list: each conversation in `value`, as a document that does. */
+  unpack?(value: Fields): Fields[] | undefined;
+  /** True only on a sign that no other format shows. A file that no reader claims is refused. */
   matches(records: Fields[], document: Fields): boolean;
   read(entries: Entry[], reading: Reading, document: Fields): Conversation;
-}
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** The fields of `value`, or none: for looking at a shape before it is checked. */
@@ -45,6 +47,32 @@ export function stringOf(value: unknown): string {
 
 export function numberOf(value: unknown): number {
   return typeof value === "number" ? value : 0;
+}
+
+/** The items of a list, as fields. Anything else has none. */
+export function listFields(value: unknown): Fields[] {
+  return Array.isArray(value) ? value.map(fieldsOf) : [];
+}
+
+/** A record that is a list, as one record for each of its items. */
+export function flattenEntry(entry: Entry): Entry[] {
+  return [entry.value].flat().map((value) => ({ ...entry, value }));
+}
+
+/** The value of JSON that a log keeps in a string. Any other value comes back as it is. */
+export function decode(value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  const shape = outline(value, MAX_DEPTH);
+  try {
+    return shape.tooDeepAt === undefined ? parseJson(value, shape) : value;
+  } catch {
+    return value;
+  }
+}
+
+/** Text as it is, and any other value as JSON. */
+export function encode(value: unknown): string {
+  return typeof value === "string" ? value : value == null ? "" : stringifyJson(value);
 }
 
 /** Those of `keys` that have a value. Logs add fields of their own, which an API would refuse. */

@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { openaiResponses } from "../index.js";
-import type { Place } from "./log-error.js";
-import { harness, isTagged } from "./marks.js";
+import { openaiResponses } from "../../index.js";
+import type { Place } from "../log-error.js";
+import { harness, isTagged } from "../marks.js";
 import {
+  encode,
   fieldsOf,
   numberOf,
   stringOf,
@@ -10,7 +11,7 @@ import {
   pick,
   type Fields,
   type LogReader,
-} from "./reading.js";
+} from "../reading.js";
 
 /** Records that hold no conversation, or repeat it. */
 const BOOKKEEPING = new Set(["event_msg", "turn_context", "world_state", "ghost_snapshot"]);
@@ -56,7 +57,7 @@ export const codex: LogReader = {
         return;
       }
       const kept = pick(item, ["type", "id", ...fields]);
-      if (isFields(kept.output)) kept.output = kept.output.content ?? JSON.stringify(kept.output);
+      if (isFields(kept.output)) kept.output = kept.output.content ?? encode(kept.output);
       if (kept.role === "user" && Array.isArray(kept.content)) {
         const parts = (kept.content = kept.content.map(markInjected));
         if (parts.some(isTyped)) turnStarts.push(messages.length);

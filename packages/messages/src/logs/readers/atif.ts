@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Chat, content, type Content } from "./chat.js";
-import { fieldsOf, stringOf, type LogReader } from "./reading.js";
+import { Chat, content, type Content } from "../chat.js";
+import { fieldsOf, stringOf, type LogReader } from "../reading.js";
 
 const step = z.object({
   source: z.string(),

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Chat, content } from "./chat.js";
-import { fieldsOf, numberOf, stringOf, type LogReader } from "./reading.js";
+import { Chat, content } from "../chat.js";
+import { encode, fieldsOf, numberOf, stringOf, type LogReader } from "../reading.js";
 
 const BOOKKEEPING = new Set(
   `CondensationRequest ConversationStateUpdateEvent LLMCompletionLogEvent PauseEvent
@@ -60,7 +60,7 @@ export const openhandsSdk: LogReader = {
         case "ObservationEvent": {
           const { tool_call_id, observation: seen } = reading.parse(observationEvent, entry);
           const outcome = { exitCode: numberOf(seen.exit_code), isError: seen.is_error };
-          chat.result(tool_call_id, seen.content ?? seen.output ?? JSON.stringify(seen), outcome);
+          chat.result(tool_call_id, seen.content ?? seen.output ?? encode(seen), outcome);
           break;
         }
         case "AgentErrorEvent":

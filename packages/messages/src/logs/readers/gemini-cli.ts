@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { gemini } from "../index.js";
-import { fieldsOf, stringOf, isFields, pick } from "./reading.js";
-import type { Entry, Fields, LogReader, Reading } from "./reading.js";
-import { Timeline } from "./timeline.js";
+import { gemini } from "../../index.js";
+import { fieldsOf, stringOf, isFields, pick } from "../reading.js";
+import type { Entry, Fields, LogReader, Reading } from "../reading.js";
+import { Timeline } from "../timeline.js";
 
 /** Shown to the user, and never sent to the model. */
 const NOTICES = new Set(["info", "warning", "error"]);

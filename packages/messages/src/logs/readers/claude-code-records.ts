@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fieldsOf, type Entry, type Fields, type Reading } from "./reading.js";
+import { fieldsOf, type Entry, type Fields, type Reading } from "../reading.js";
 
 const NOT_A_PROMPT = /^(\{"task_id"|<task-notification>|\/)/;
 

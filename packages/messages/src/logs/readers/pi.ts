@@ -1,10 +1,19 @@
 import * as z from "zod";
-import { Chat, content } from "./chat.js";
-import { fieldsOf, stringOf, type Entry, type LogReader, type Reading } from "./reading.js";
+import { Chat, content } from "../chat.js";
+import {
+  fieldsOf,
+  listFields,
+  stringOf,
+  type Entry,
+  type LogReader,
+  type Reading,
+} from "../reading.js";
 
 const BOOKKEEPING = new Set(
   "session session_info model_change thinking_level_change label custom".split(" "),
 );
+
+const PARTS = new Set<unknown>(["text", "image", "thinking", "toolCall"]);
 
 const anyRecord = z.looseObject({});
 const messageRecord = z.object({ message: z.looseObject({ role: z.string(), content }) });
@@ -19,11 +28,15 @@ const execution = z.object({
 });
 
 export const pi: LogReader = {
-  matches: (records) =>
-    records.some(
-      ({ type, cwd, message }) =>
-        (type === "session" && cwd !== undefined) || (type === "message" && fieldsOf(message).role),
-    ),
+  matches(records) {
+    const messages = records.flatMap(({ type, message }) =>
+      type === "message" && fieldsOf(message).role ? [fieldsOf(message)] : [],
+    );
+    // Other agents wrap their messages in the same way, but spell their calls differently.
+    const parts = messages.flatMap(({ content }) => listFields(content));
+    const hasHeader = records.some(({ type, cwd }) => type === "session" && cwd !== undefined);
+    return hasHeader || (messages.length > 0 && parts.every(({ type }) => PARTS.has(type)));
+  },
 
   read(entries, reading) {
     const chat = new Chat(reading);
@@ -72,8 +85,7 @@ function addMessage(chat: Chat, entry: Entry, reading: Reading): void {
         .filter(({ type }) => type === "toolCall")
         .map((part) => reading.parse(toolCall, entry, part))
         .map(({ id, name, arguments: input }) => ({ id, name, input }));
-      chat.reasoning(message.content.some(({ type }) => type === "thinking"));
-      const rest = message.content.filter(({ type }) => type !== "toolCall" && type !== "thinking");
+      const rest = message.content.filter(({ type }) => type !== "toolCall");
       return chat.reply(rest, calls);
     }
     case "toolResult": {

@@ -1,13 +1,14 @@
 import * as z from "zod";
-import { Chat, content, type Call, type Content } from "./chat.js";
+import { Chat, content, type Call, type Content } from "../chat.js";
 import {
+  encode,
   fieldsOf,
+  flattenEntry,
   numberOf,
   stringOf,
-  type Entry,
   type Fields,
   type LogReader,
-} from "./reading.js";
+} from "../reading.js";
 
 /** Actions and observations that hold no conversation. */
 const BOOKKEEPING = new Set(
@@ -55,7 +56,8 @@ export const openhands: LogReader = {
     const callIds = new Map<unknown, string>();
     let tools: unknown;
 
-    for (const [position, entry] of entries.flatMap(unpair).entries()) {
+    // The oldest runs list pairs of an action and its observation.
+    for (const [position, entry] of entries.flatMap(flattenEntry).entries()) {
       const current = reading.parse(event, entry);
       const { action, observation, args, extras, source } = current;
       const type = action ?? observation;
@@ -79,9 +81,7 @@ export const openhands: LogReader = {
       } else if (action === "message") {
         chat[source === "user" ? "user" : "reply"](messageContent(args));
       } else if (source === "user") {
-        chat.harness(
-          `The user ran: ${stringOf(args.command) || `${type} ${JSON.stringify(args)}`}`,
-        );
+        chat.harness(`The user ran: ${stringOf(args.command) || `${type} ${encode(args)}`}`);
       } else {
         callIds.set(current.id, addCall(chat, current, `call_${position}`));
       }
@@ -89,11 +89,6 @@ export const openhands: LogReader = {
     return chat.conversation(tools);
   },
 };
-
-/** The oldest runs list pairs of an action and its observation. */
-function unpair(entry: Entry): Entry[] {
-  return [entry.value].flat().map((value) => ({ ...entry, value }));
-}
 
 /** Adds the call as the model made it or, where that was not recorded, as it was run. */
 function addCall(

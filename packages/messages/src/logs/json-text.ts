@@ -1,0 +1,93 @@
+// JSON text in and out, with the digits of long integers. It needs nothing from Node.
+
+/** An integer that a JavaScript number would round, such as a 64-bit id. */
+export class LongInteger {
+  readonly digits: string;
+
+  constructor(digits: string) {
+    this.digits = digits;
+  }
+
+  /** Node 20 cannot write a number from its digits, so there `JSON.stringify` gives a string. */
+  toJSON(): unknown {
+    return (JSON as { rawJSON?: (text: string) => unknown }).rawJSON?.(this.digits) ?? this.digits;
+  }
+
+  toString(): string {
+    return this.digits;
+  }
+}
+
+/** What one pass over JSON text finds outside its strings. The text need not be valid. */
+export interface Outline {
+  /** Where it first nests deeper than the limit. The pass stops there. */
+  tooDeepAt?: number;
+  /** The end of each outermost object or array. */
+  ends: number[];
+  longIntegers: { start: number; digits: string }[];
+}
+
+export function outline(json: string, maxDepth = Infinity): Outline {
+  const found: Outline = { ends: [], longIntegers: [] };
+  const tokens = /["[\]{}]|[-\d][-+.\deE]*/g;
+  let depth = 0;
+  for (let match = tokens.exec(json); match; match = tokens.exec(json)) {
+    const { 0: token, index: start } = match;
+    if (token === '"') {
+      tokens.lastIndex = endOfString(json, start);
+    } else if (token === "]" || token === "}") {
+      if (--depth === 0) found.ends.push(start + 1);
+    } else if (token === "[" || token === "{") {
+      if (++depth > maxDepth) return { ...found, tooDeepAt: start };
+    } else if (/^-?\d{16,}$/.test(token) && String(Number(token)) !== token) {
+      found.longIntegers.push({ start, digits: token });
+    }
+  }
+  return found;
+}
+
+function endOfString(json: string, start: number): number {
+  for (let end = json.indexOf('"', start + 1); end >= 0; end = json.indexOf('"', end + 1)) {
+    if (!isEscaped(json, end)) return end + 1;
+  }
+  return json.length;
+}
+
+export function isEscaped(json: string, at: number): boolean {
+  let backslashes = 0;
+  while (json[at - backslashes - 1] === "\\") backslashes++;
+  return backslashes % 2 === 1;
+}
+
+/** As `JSON.parse`, but an integer that it would round becomes a `LongInteger`. */
+export function parseJson(json: string, { longIntegers } = outline(json)): unknown {
+  const value: unknown = JSON.parse(json);
+  if (longIntegers.length === 0) return value;
+
+  // Each passes through the parser as a string, behind a mark that no file can foresee.
+  const mark = crypto.randomUUID();
+  let marked = "";
+  let copied = 0;
+  for (const { start, digits } of longIntegers) {
+    marked += `${json.slice(copied, start)}"${mark}${digits}"`;
+    copied = start + digits.length;
+  }
+  return JSON.parse(marked + json.slice(copied), (_, held: unknown) =>
+    typeof held === "string" && held.startsWith(mark)
+      ? new LongInteger(held.slice(mark.length))
+      : held,
+  );
+}
+
+/** As `JSON.stringify`, but the long integers of a log are written as the numbers they were. */
+export function stringifyJson(value: unknown, indent?: number): string {
+  let mark: string | undefined;
+  function markLong(this: Record<string, unknown>, key: string, held: unknown): unknown {
+    const original = this[key];
+    return original instanceof LongInteger
+      ? (mark ??= crypto.randomUUID()) + original.digits
+      : held;
+  }
+  const json = JSON.stringify(value, markLong, indent);
+  return mark ? json.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1") : json;
+}
