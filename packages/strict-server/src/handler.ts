@@ -5,6 +5,7 @@ import { toAnswer, truncate } from "./answer.js";
 import { anthropicWire } from "./anthropic/index.js";
 import { chatWire } from "./chat/index.js";
 import { measure } from "./count.js";
+import { geminiWire } from "./gemini/index.js";
 import { createPromptCache } from "./prompt-cache.js";
 import type { Recorder } from "./records.js";
 import { responsesWire } from "./responses/index.js";
@@ -39,6 +40,7 @@ export function createHandler(options: StrictServerOptions, recorder: Recorder):
     "openai-chat": chatWire(options),
     "openai-responses": responsesWire(),
     anthropic: anthropicWire(options),
+    gemini: geminiWire(),
   };
   const cache = createPromptCache(options.minCachedTokens ?? 1024);
   let arrivals = 0;
@@ -100,14 +102,14 @@ export function createHandler(options: StrictServerOptions, recorder: Recorder):
     if (options.latencyMs) await sleep(options.latencyMs, undefined, { ref: false });
 
     const body = parseObject(rawBody);
-    const stream = body?.stream === true;
     const { headers, url: path = "" } = message;
+    const stream = body?.stream === true || path.includes(":streamGenerateContent");
     const arrival = { api, index, stream, path, headers, body: body ?? {}, rawBody };
     const channel = { response, wire: wires[api], stream };
     let exchange: Exchange | undefined;
     let problems: Problem[];
     try {
-      exchange = channel.wire.open(body, headers);
+      exchange = channel.wire.open(body, headers, path);
       problems = exchange.problems;
     } catch (error) {
       problems = shapeProblems(error);

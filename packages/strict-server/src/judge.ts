@@ -4,7 +4,7 @@ import { sequenceProblems as anthropicRules } from "./anthropic/rules.js";
 import * as chat from "./chat/request.js";
 import { sequenceProblems as chatRules } from "./chat/rules.js";
 import { measure } from "./count.js";
-import { Body, sequenceProblems as geminiRules, toPrompt } from "./gemini.js";
+import { Body, sequenceProblems as geminiRules, toPrompt } from "./gemini/request.js";
 import * as responses from "./responses/request.js";
 import { sequenceProblems as responsesRules } from "./responses/rules.js";
 import type { Api, Problem, Prompt, RuleOptions } from "./types.js";

@@ -9,6 +9,7 @@ const ROUTES: [RegExp, ServedApi][] = [
   [/\/chat\/completions(\?|$)/, "openai-chat"],
   [/\/responses(\?|$)/, "openai-responses"],
   [/\/messages(\?|$)/, "anthropic"],
+  [/:(generateContent(\?|$)|streamGenerateContent\?(.*&)?alt=sse)/, "gemini"],
 ];
 
 export interface StrictServer extends Records, Pick<Recorder, "counts"> {

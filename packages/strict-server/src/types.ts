@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 
-export type ServedApi = "openai-chat" | "openai-responses" | "anthropic";
-export type Api = ServedApi | "gemini";
+export type Api = "openai-chat" | "openai-responses" | "anthropic" | "gemini";
+export type ServedApi = Api;
 /** A provider that speaks OpenAI's chat API with rules and quirks of its own. */
 export type Dialect = "mistral" | "deepseek" | "gemini";
 
@@ -18,6 +18,8 @@ export interface RuleOptions {
   dialect?: Dialect;
   /** Anthropic: refuse a leading assistant turn, as most models on Bedrock do. */
   userFirst?: boolean;
+  /** Chat: demand that user and assistant take turns, as Gemma's and Mistral's templates do. */
+  alternating?: boolean;
   /** Native Gemini: require Gemini 3's thought signatures. */
   thoughtSignatures?: boolean;
 }
@@ -109,7 +111,10 @@ export type Fault =
       headers?: Record<string, string>;
     };
 
-export interface StrictServerOptions extends Pick<RuleOptions, "dialect" | "userFirst"> {
+export interface StrictServerOptions extends Pick<
+  RuleOptions,
+  "dialect" | "userFirst" | "alternating"
+> {
   /** Called for each request that is valid and fits. If it throws, so does `close()`. */
   reply?: (request: SeenRequest) => Scripted | Promise<Scripted>;
   /** Unlimited by default. */
@@ -118,9 +123,9 @@ export interface StrictServerOptions extends Pick<RuleOptions, "dialect" | "user
   tokenMultiplier?: number;
   /** How an input over the window is answered. "error" by default. */
   overflow?: "error" | "stream-error" | "stop-reason" | "truncate";
-  /** Anthropic: false lets thinking outlive an edit before it, as older models do. */
+  /** Anthropic: whether an edit voids later thinking. By default it does from Claude 5.1 on. */
   boundThinking?: boolean;
-  /** Anthropic: accept an open tool round whose thinking was removed. */
+  /** Anthropic: accept an open tool round without its thinking. Default: if no thinking is sent. */
   allowStrippedToolRound?: boolean;
   /** The shortest prefix that is cached. 1024 by default. */
   minCachedTokens?: number;

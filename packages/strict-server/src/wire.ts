@@ -40,7 +40,7 @@ export interface Exchange {
 /** All that the server knows of one API. */
 export interface Wire {
   /** Throws a ZodError for a body of the wrong shape. */
-  open: (body: unknown, headers: IncomingHttpHeaders) => Exchange;
+  open: (body: unknown, headers: IncomingHttpHeaders, path: string) => Exchange;
   overflow: (window: number, input: number, reserved: number) => Failure;
   errorBody: (failure: Failure) => unknown;
   /** The events that report a failure inside a stream that has begun. */
@@ -85,4 +85,14 @@ export function parseObject(json: string): Record<string, unknown> | undefined {
 export function openAiError({ status, message, code, param }: Failure): Record<string, unknown> {
   const type = status === 429 ? "tokens" : status >= 500 ? "server_error" : "invalid_request_error";
   return { message, type, param: param ?? null, code: code ?? null };
+}
+
+const GOOGLE_STATUSES: Record<number, string> = {
+  400: "INVALID_ARGUMENT",
+  429: "RESOURCE_EXHAUSTED",
+  500: "INTERNAL",
+};
+
+export function googleError({ status, message }: Failure): { error: object } {
+  return { error: { code: status, message, status: GOOGLE_STATUSES[status] ?? "UNAVAILABLE" } };
 }

@@ -43,7 +43,7 @@ export function anthropicWire(options: StrictServerOptions): Wire {
           ...problems,
         ],
         maxOutputTokens: body.max_tokens,
-        reservesOutput: isBefore(5, body.model),
+        reservesOutput: isBefore(4.5, body.model),
         render: (answer) => render(answer, next, fields),
       };
     },

@@ -31,7 +31,7 @@ test.each([
   ["empty text", [user("")], "400 blank-text"],
   ["blank text", [user([text("Hi"), text(" \n")])], "400 blank-text"],
   ["an empty message", [go, assistant([]), go], "400 empty-message"],
-  ["a system role", [{ role: "system", content: "Hi" }, go], "400 malformed"],
+  ["a system role", [{ role: "system", content: "Hi" }, go], "400 system-placement"],
 ])("%s", async (_, messages, expected) => {
   expect(await (await serve()).verdict("anthropic", messages)).toBe(expected);
 });

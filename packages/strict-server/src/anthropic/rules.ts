@@ -1,16 +1,11 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Problem, RuleOptions } from "../types.js";
-import { isBefore, toTurns, type Block, type Body, type Turn } from "./request.js";
+import { historyProblems } from "./history-rules.js";
+import { at, isBefore, toTurns, type Block, type Body, type Turn } from "./request.js";
 
 const MAX_CACHE_MARKS = 4;
 const FIRST_VERSION_WITHOUT_SAMPLING = "2026-10-21";
 export const BINDING_BETA = "thinking-binding-controls-2026-08-01";
-
-export const at = (path: string, rule: string, message: string): Problem => ({
-  rule,
-  path,
-  message: `${path}: ${message}`,
-});
 
 export const hasBindingBeta = (headers: IncomingHttpHeaders): boolean =>
   String(headers["anthropic-beta"])
@@ -69,9 +64,9 @@ function* emptiness({ system, messages }: Body): Generator<Problem> {
     type === "text" && !text?.trim();
   const message = "text content blocks must contain non-whitespace text";
   if (system.some(blank)) yield at("system", "blank-text", message);
-  for (const [index, { content }] of messages.entries()) {
+  for (const [index, { role, content, output_config }] of messages.entries()) {
     const path = `messages.${index}`;
-    if (!content.length)
+    if (!content.length && !(role === "system" && output_config))
       yield at(path, "empty-message", "all messages must have non-empty content");
     for (const [n, block] of content.entries())
       if (blank(block)) yield at(`${path}.content.${n}`, "blank-text", message);
@@ -85,6 +80,10 @@ export function* sequenceProblems(
 ): Generator<Problem> {
   yield* pairing(turns, options);
   yield* emptiness(body);
+  yield* historyProblems(
+    turns,
+    body.tools.map(({ name }) => name),
+  );
   if (options.userFirst && turns[0]?.role !== "user")
     yield at("messages.0", "first-role", "A conversation must start with a user message.");
 }
@@ -99,7 +98,7 @@ export function* requestProblems(body: Body, headers: IncomingHttpHeaders): Gene
       if (body[field] !== undefined)
         yield at(field, "sampling", `not supported with anthropic-version ${String(version)}`);
 
-  if (body.messages.at(-1)?.role === "assistant" && !isBefore(6, body.model))
+  if (body.messages.at(-1)?.role === "assistant" && !isBefore(4.6, body.model))
     yield at(
       "messages",
       "last-role",
@@ -117,6 +116,11 @@ export function* requestProblems(body: Body, headers: IncomingHttpHeaders): Gene
       `A maximum of ${MAX_CACHE_MARKS} blocks with cache_control may be provided. Found ${marks.length}.`,
     );
 
-  if (body.thinking?.block_binding && !hasBindingBeta(headers))
+  const { type, block_binding } = body.thinking ?? {};
+  if (type === "adaptive" && isBefore(4.6, body.model))
+    yield at("thinking.type", "thinking-type", "adaptive thinking is not supported on this model");
+  if (block_binding && type !== "adaptive" && type !== "enabled")
+    yield at(`thinking.${type}.block_binding`, "thinking-type", "Extra inputs are not permitted");
+  if (block_binding && !hasBindingBeta(headers))
     yield at("thinking.block_binding", "missing-beta", "Extra inputs are not permitted");
 }

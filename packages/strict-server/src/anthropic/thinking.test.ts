@@ -121,3 +121,18 @@ test("another server accepts the same conversation", async () => {
   const { messages } = await converse();
   expect(await (await serve()).verdict(API, messages)).toBe("accepted");
 });
+
+test("all thinking may be left out in an open round, except under a fixed budget", async () => {
+  const { messages, verdict } = await converse();
+  strip(messages, 1, 3, 5);
+  expect(await verdict(API, messages)).toBe("accepted");
+  const thinking = { type: "enabled", budget_tokens: 1024 };
+  expect(await verdict(API, messages, { thinking })).toBe("400 missing-reasoning");
+});
+
+test("a model from before 5.1 lets thinking outlive an edit", async () => {
+  const { messages, verdict } = await converse();
+  shorten(messages);
+  expect(await verdict(API, messages, { model: "claude-opus-4-8" })).toBe("accepted");
+  expect(await verdict(API, messages, { model: "claude-opus-5-5" })).toBe("400 stale-thinking");
+});

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { digest, newKey } from "../signing.js";
 import type { Problem, StrictServerOptions } from "../types.js";
-import { isThinking, type Block, type Body, type Turn } from "./request.js";
-import { at, BINDING_BETA } from "./rules.js";
+import { at, isBefore, isThinking, type Block, type Body, type Turn } from "./request.js";
+import { BINDING_BETA } from "./rules.js";
 
 /** Where a thinking block stands: after this content, and after this other thinking block. */
 export interface Place {
@@ -31,7 +31,7 @@ function verify(block: Block): (Place & { key: string }) | undefined {
 export const newCallId = (thinkingBlocks: number): string => `toolu_${newKey()}_${thinkingBlocks}`;
 
 function* openRoundProblems(turns: Turn[]): Generator<Problem> {
-  const turn = turns.at(-2);
+  const turn = turns.filter(({ role }) => role !== "system").at(-2);
   const call = turn?.blocks.findLast((block) => block.type === "tool_use");
   const sent = Number(/^toolu_[0-9a-f]{16}_(\d)$/.exec(call?.id ?? "")?.[1] ?? 0);
   if (turn && turn.blocks.filter(isThinking).length < sent)
@@ -58,7 +58,12 @@ export function checkThinking(
   turns: Turn[],
   options: StrictServerOptions,
 ): ThinkingCheck {
-  const problems = options.allowStrippedToolRound ? [] : [...openRoundProblems(turns)];
+  const { boundThinking = !isBefore(5.1, body.model) } = options;
+  // Leaving out all thinking is the documented cure for an edit, except under a fixed budget.
+  const isAllLeftOut =
+    body.thinking?.type !== "enabled" && !turns.some(({ blocks }) => blocks.some(isThinking));
+  const mayStrip = options.allowStrippedToolRound ?? isAllLeftOut;
+  const problems = mayStrip ? [] : [...openRoundProblems(turns)];
   const dropped = new Set<string>();
   const drops = body.thinking?.block_binding?.prefix_mismatch_behavior === "drop_block";
   const hash = createHash("sha256");
@@ -79,7 +84,7 @@ export function checkThinking(
       const inPlace =
         made?.prefix === prefix() && (previous === NONE || made.previous === previous);
       if (!made) problems.push(at(path, "changed-reasoning", invalid));
-      else if (inPlace || options.boundThinking === false) previous = made.key;
+      else if (inPlace || !boundThinking) previous = made.key;
       else if (drops) dropped.add(path);
       else
         problems.push(

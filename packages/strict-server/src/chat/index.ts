@@ -1,15 +1,9 @@
 import type { Dialect, StrictServerOptions } from "../types.js";
-import { dataEvent, openAiError, type Failure, type Wire } from "../wire.js";
+import { dataEvent, googleError, openAiError, type Failure, type Wire } from "../wire.js";
 import { render } from "./reply.js";
 import { Body, toPrompt } from "./request.js";
-import { sequenceProblems } from "./rules.js";
+import { requestProblems, sequenceProblems } from "./rules.js";
 import { signatureProblems } from "./signatures.js";
-
-const GOOGLE_STATUSES: Record<number, string> = {
-  400: "INVALID_ARGUMENT",
-  429: "RESOURCE_EXHAUSTED",
-  500: "INTERNAL",
-};
 
 function overflowMessage(
   window: number,
@@ -28,10 +22,8 @@ function overflowMessage(
 }
 
 function errorBody(failure: Failure, dialect?: Dialect): unknown {
-  const { status, message } = failure;
   if (dialect === "mistral") return { object: "error", ...openAiError(failure) };
-  if (dialect === "gemini")
-    return [{ error: { code: status, message, status: GOOGLE_STATUSES[status] ?? "UNAVAILABLE" } }];
+  if (dialect === "gemini") return [googleError(failure)];
   return { error: openAiError(failure) };
 }
 
@@ -42,7 +34,11 @@ export function chatWire(options: StrictServerOptions): Wire {
       const body = Body.parse(json);
       return {
         prompt: toPrompt(body),
-        problems: [...sequenceProblems(body, options), ...signatureProblems(body, dialect)],
+        problems: [
+          ...sequenceProblems(body, options),
+          ...requestProblems(body),
+          ...signatureProblems(body, dialect),
+        ],
         maxOutputTokens: body.max_completion_tokens ?? body.max_tokens ?? undefined,
         reservesOutput: !dialect || dialect === "deepseek",
         render: (answer) => render(answer, body, dialect),

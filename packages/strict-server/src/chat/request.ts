@@ -43,6 +43,7 @@ export const Body = z.object({
   model: z.string().default(""),
   messages: z.array(Message).min(1),
   tools: z.array(Tool).nullish(),
+  reasoning_effort: z.string().nullish(),
   max_tokens: z.int().positive().nullish(),
   max_completion_tokens: z.int().positive().nullish(),
   stream_options: z.object({ include_usage: z.boolean().optional() }).nullish(),

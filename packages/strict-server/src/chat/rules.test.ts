@@ -88,3 +88,18 @@ describe("a reply that is sent back", () => {
     expect(await verdict("openai-chat", [go, message, ...results], { tools })).toBe(expected);
   });
 });
+
+test("a template that demands alternation refuses two user turns in a row", async () => {
+  const { verdict } = await serve({ alternating: true });
+  expect(await verdict("openai-chat", [user("a"), assistant("b"), user("c")])).toBe("accepted");
+  expect(await verdict("openai-chat", [user("a"), user("c")])).toBe("400 alternation");
+});
+
+test("from GPT-5.6 on, tools need reasoning to be off", async () => {
+  const { verdict } = await serve();
+  const tools = [{ type: "function", function: { name: "f" } }];
+  const send = (fields) => verdict("openai-chat", [user("a")], { tools, ...fields });
+  expect(await send({ model: "gpt-6-sol" })).toBe("400 tools-with-reasoning");
+  expect(await send({ model: "gpt-6-sol", reasoning_effort: "none" })).toBe("accepted");
+  expect(await send({ model: "gpt-5.5" })).toBe("accepted");
+});

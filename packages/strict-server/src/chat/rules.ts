@@ -70,6 +70,17 @@ function* mistral(messages: Message[], { allowPendingCalls }: RuleOptions): Prob
     );
 }
 
+/** As in Mistral's template, calls and their results stand outside the alternation. */
+function* alternation(messages: Message[]): Problems {
+  let expected = "user";
+  for (const [index, { role, tool_calls }] of messages.entries()) {
+    if ((role !== "user" && role !== "assistant") || tool_calls?.length) continue;
+    if (role !== expected)
+      yield at(index, "alternation", "Conversation roles must alternate user/assistant/user/...");
+    expected = role === "user" ? "assistant" : "user";
+  }
+}
+
 export const deepSeekNeedsReasoning = ({ tools, thinking }: Body): boolean =>
   !!tools?.length && thinking?.type !== "disabled";
 
@@ -104,8 +115,19 @@ function* gemini({ messages, model }: Body): Problems {
 export function* sequenceProblems(body: Body, options: RuleOptions): Problems {
   yield* pairing(body.messages, options);
   yield* emptiness(body.messages);
+  if (options.alternating) yield* alternation(body.messages);
   if (options.dialect === "mistral") yield* mistral(body.messages, options);
   if (options.dialect === "gemini") yield* gemini(body);
   if (options.dialect === "deepseek" && deepSeekNeedsReasoning(body))
     yield* deepSeek(body.messages);
+}
+
+export function* requestProblems({ model, tools, reasoning_effort }: Body): Problems {
+  const version = Number(/^gpt-(\d(?:\.\d+)?)\b/.exec(model)?.[1]);
+  if (version >= 5.6 && tools?.length && reasoning_effort !== "none")
+    yield {
+      rule: "tools-with-reasoning",
+      path: "reasoning_effort",
+      message: `Function tools with reasoning_effort are not supported for ${model} in /v1/chat/completions. Use /v1/responses or set reasoning_effort to 'none'.`,
+    };
 }

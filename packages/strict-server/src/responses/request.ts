@@ -29,6 +29,7 @@ const Tool = z.object({
   name: z.string().optional(),
   description: z.string().nullish(),
   parameters: z.unknown().optional(),
+  defer_loading: z.boolean().optional(),
 });
 
 export const Body = z.object({
@@ -49,9 +50,10 @@ export type Body = z.infer<typeof Body>;
 // A hosted tool's call holds its own result, and has no `call_id`.
 export const isCall = ({ type, call_id }: Item): boolean =>
   type === "function_call" || (!!call_id && !!type?.endsWith("_call"));
-export const isOutput = ({ type }: Item): boolean => !!type?.endsWith("_call_output");
+export const isOutput = ({ type, call_id }: Item): boolean =>
+  !!type?.endsWith("_call_output") || (type === "tool_search_output" && !!call_id);
 export const isFromModel = (item: Item): boolean =>
-  item.role ? item.role === "assistant" : !isOutput(item);
+  item.role ? item.role === "assistant" : !isOutput(item) && item.type !== "configuration_update";
 
 function read(content: Item["content"]): Pick<Step, "text" | "images"> {
   if (!Array.isArray(content)) return { text: content ?? "", images: 0 };
@@ -86,10 +88,10 @@ export function toPrompt({ model, instructions, input, tools }: Body): Prompt {
     api: "openai-responses",
     model,
     steps,
-    tools: (tools ?? []).map(({ type, name, description, parameters }) => ({
+    tools: (tools ?? []).map(({ type, name, description, parameters, defer_loading }) => ({
       name: name ?? type,
       description: description ?? "",
-      parameters,
+      parameters: defer_loading ? undefined : parameters,
     })),
   };
 }

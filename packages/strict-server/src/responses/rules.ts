@@ -49,7 +49,11 @@ function* items({ input, store }: Body): Generator<Problem> {
   for (const [index, item] of input.entries()) {
     const missing = (field: string): Problem =>
       at(index, "missing-field", `Missing required parameter: 'input[${index}].${field}'.`);
-    if (item.role && item.content == null) yield missing("content");
+    if (item.role && item.type !== "additional_tools" && item.content == null)
+      yield missing("content");
+    if (item.type === "compaction" && !item.encrypted_content) yield missing("encrypted_content");
+    if (item.type === "compaction_trigger" && index < input.length - 1)
+      yield at(index, "trigger-misplaced", "A 'compaction_trigger' must be the final input item.");
     if (!item.role && (item.type ?? "message") === "message") yield missing("role");
     if (item.type === "function_call" && typeof item.arguments !== "string")
       yield missing("arguments");

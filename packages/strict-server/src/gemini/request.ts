@@ -1,8 +1,7 @@
-// Gemini's own API, which is judged but not served.
 import { z } from "zod";
-import { GEMINI_CALL_ORDER, GEMINI_NO_SIGNATURE } from "./chat/rules.js";
-import type { Problem, Prompt, RuleOptions, Step } from "./types.js";
-import { lines, step } from "./wire.js";
+import { GEMINI_CALL_ORDER, GEMINI_NO_SIGNATURE } from "../chat/rules.js";
+import type { Problem, Prompt, RuleOptions, Step } from "../types.js";
+import { lines, step } from "../wire.js";
 
 const Named = z.object({ id: z.string().optional(), name: z.string() });
 
@@ -32,9 +31,10 @@ export const Body = z.object({
   model: z.string().default(""),
   systemInstruction: z.union([z.string(), z.object({ parts: z.array(Part) })]).optional(),
   contents: z.array(Content).min(1),
+  generationConfig: z.object({ maxOutputTokens: z.int().positive().optional() }).optional(),
   tools: z.array(z.object({ functionDeclarations: z.array(Declaration).default([]) })).default([]),
 });
-type Body = z.infer<typeof Body>;
+export type Body = z.infer<typeof Body>;
 
 const callsIn = (content?: Content): Content["parts"] =>
   content?.role === "model" ? content.parts.filter((part) => part.functionCall) : [];
