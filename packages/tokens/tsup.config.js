@@ -4,6 +4,7 @@ export default library(
   {
     index: "src/index.ts",
     families: "src/families.ts",
+    huggingface: "src/huggingface.ts",
     o200k: "src/o200k.ts",
     cl100k: "src/cl100k.ts",
   },

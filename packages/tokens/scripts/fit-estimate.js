@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { loadVocabulary } from "../src/bpe/vocabulary.ts";
+import { loadVocabulary } from "../src/bpe/packed.ts";
 import * as model from "../src/estimate/features.ts";
 import { costTable, packNumbers, packWeights } from "../src/estimate/table-format.ts";
 import { PARENTS } from "../src/generated/o200k.ts";

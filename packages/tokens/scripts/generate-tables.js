@@ -47,7 +47,7 @@ function findParents(tokens) {
   });
 }
 
-/** The layout that src/bpe/vocabulary.ts reads. */
+/** The layout that src/bpe/packed.ts reads. */
 const pack = (id) => String.fromCharCode(48 + (id >> 12), 48 + ((id >> 6) & 63), 48 + (id & 63));
 
 for (const name of ["o200k", "cl100k"]) {

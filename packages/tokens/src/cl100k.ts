@@ -1,7 +1,7 @@
 import { createDecoder, type Decoder } from "./bpe/decoder.js";
 import { createEncoder } from "./bpe/encoder.js";
 import { cl100kPattern } from "./bpe/patterns.js";
-import { loadVocabulary } from "./bpe/vocabulary.js";
+import { loadVocabulary, spellTokens } from "./bpe/packed.js";
 import { PARENTS } from "./generated/cl100k.js";
 
 const vocabulary = loadVocabulary(PARENTS);
@@ -22,6 +22,6 @@ export function encode(text: string): number[] {
 
 /** The text of cl100k_base `tokens`. A character that they hold only part of becomes U+FFFD. */
 export function decode(tokens: ArrayLike<number>): string {
-  decoder ??= createDecoder(vocabulary);
+  decoder ??= createDecoder(spellTokens(vocabulary));
   return decoder(tokens);
 }

@@ -1,4 +1,5 @@
 import type { Merge } from "./merge.js";
+import type { FindToken } from "./vocabulary.js";
 
 // A slot is four words: the piece's first twelve bytes, and then a summary, which is 0 if it is free.
 // The summary has the piece's length (4 bits), its number of tokens (4) and the place of its entry.
@@ -12,7 +13,7 @@ const INLINE_BYTES = 12;
 
 export interface PieceCache {
   /** The entry for the piece from `start` to `end`, merged now if it is new. Valid until the next. */
-  find: (view: DataView, start: number, end: number) => number;
+  find: (view: DataView, start: number, end: number, isWhole: boolean) => number;
   countAt: (entry: number) => number;
   tokenAt: (entry: number, index: number) => number;
   /**
@@ -31,7 +32,7 @@ function slotOf(first: number, second: number, third: number): number {
  * Remembers the tokens of pieces in a fixed amount of memory: when it is full, it starts again.
  * It reads bytes four at a time, and so up to twelve past a piece's end.
  */
-export function createPieceCache(merge: Merge): PieceCache {
+export function createPieceCache(merge: Merge, findPiece?: FindToken): PieceCache {
   const slots = new Int32Array(4 << SLOT_BITS);
   /** At `8 + n`, what keeps the first n bytes of a word. */
   const masks = new Int32Array(24).fill(-1, 12);
@@ -55,7 +56,7 @@ export function createPieceCache(merge: Merge): PieceCache {
     const maskTable = masks;
     let count = 0;
     let misses = 0;
-    for (let piece = 0, start = 0; piece < pieces; piece++) {
+    for (let piece = 0, start = cuts[0]!; piece < pieces; piece++) {
       const end = cuts[piece + 1]!;
       const excess = (end - start - INLINE_BYTES - 1) | 0;
       /** Thirteen for every longer piece, which no summary has. */
@@ -80,7 +81,8 @@ export function createPieceCache(merge: Merge): PieceCache {
     return count;
   }
 
-  function find(view: DataView, start: number, end: number): number {
+  function find(view: DataView, start: number, end: number, isWhole: boolean): number {
+    const key = isWhole ? end - start : start - end;
     if (entries >= MAX_ENTRIES || stored + 2 * (end - start) + 2 > STORE_WORDS) clear(end - start);
     const first = wordAt(view, start, end);
     const second = wordAt(view, start + 4, end);
@@ -95,12 +97,13 @@ export function createPieceCache(merge: Merge): PieceCache {
       if (((slots[slot]! ^ first) | (slots[slot + 1]! ^ second) | (slots[slot + 2]! ^ third)) !== 0)
         continue;
       const entry = slots[slot + 3]! >> 8;
-      if (restMatches(entry, view, start, end)) return entry;
+      if (restMatches(entry, key, view, start, end)) return entry;
     }
 
     const entry = stored;
-    const count = merge(view, start, end, store, entry + 2);
-    store[entry] = end - start;
+    store[entry + 2] = isWhole && findPiece ? findPiece(view, start, end) : -1;
+    const count = store[entry + 2]! >= 0 ? 1 : merge(view, start, end, store, entry + 2);
+    store[entry] = key;
     store[entry + 1] = count;
     stored += 2 + count;
     for (let at = start + INLINE_BYTES; at < end; at += 4) store[stored++] = wordAt(view, at, end);
@@ -108,13 +111,21 @@ export function createPieceCache(merge: Merge): PieceCache {
     slots[slot + 1] = second;
     slots[slot + 2] = third;
     slots[slot + 3] =
-      (entry << 8) | ((count & 15) << 4) | (end - start > INLINE_BYTES ? 15 : end - start);
+      (entry << 8) |
+      ((count & 15) << 4) |
+      (end - start > INLINE_BYTES || !isWhole ? 15 : end - start);
     entries++;
     return entry;
   }
 
-  function restMatches(entry: number, view: DataView, start: number, end: number): boolean {
-    let difference = store[entry]! ^ (end - start);
+  function restMatches(
+    entry: number,
+    key: number,
+    view: DataView,
+    start: number,
+    end: number,
+  ): boolean {
+    let difference = store[entry]! ^ key;
     let word = entry + 2 + store[entry + 1]!;
     for (let at = start + INLINE_BYTES; at < end && difference === 0; at += 4) {
       difference = store[word++]! ^ wordAt(view, at, end);
