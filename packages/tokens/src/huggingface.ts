@@ -3,7 +3,7 @@ import { readAddedTokens } from "./huggingface/added-tokens.js";
 import { readDecoder } from "./huggingface/decoder.js";
 import { createEncoder } from "./huggingface/encoder.js";
 import { invalid, readFields } from "./huggingface/file.js";
-import { readModel } from "./huggingface/model.js";
+import { checkModel, readModel } from "./huggingface/model.js";
 import { readNormalizer } from "./huggingface/normalizer.js";
 import { readPreTokenizer } from "./huggingface/pre-tokenizer.js";
 
@@ -23,11 +23,12 @@ export interface Tokenizer {
 export function fromTokenizerJson(json: unknown): Tokenizer {
   if (typeof json === "string") throw invalid("The tokenizer", "the result of JSON.parse", json);
   const file = readFields(json, "The tokenizer");
+  const bpe = checkModel(file.model);
   const added = readAddedTokens(file.added_tokens);
   const normalize = readNormalizer(file.normalizer);
   const preTokenizer = readPreTokenizer(file.pre_tokenizer);
   const finishText = readDecoder(file.decoder);
-  const model = readModel(file.model, preTokenizer.isByteLevel, added);
+  const model = readModel(bpe, preTokenizer.isByteLevel, added);
   const encoder = createEncoder(added, normalize, preTokenizer, model);
   const spell = createDecoder(model.spellings);
 

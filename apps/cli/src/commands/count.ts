@@ -1,14 +1,17 @@
 import type { Log, LogKind } from "@windrow/messages/logs";
+import type { Counter } from "@windrow/tokens";
 import { Command, Option } from "commander";
 import { EXIT, isExpected, UsageError } from "../errors.js";
 import { checkKind, nameOf, readInput } from "../input.js";
 import { countOf, formatNumber } from "../numbers.js";
 import { toJson } from "../output.js";
 import { colorsFor, printError, printWarning, safeLine } from "../terminal.js";
+import { loadTokenizer, tokenizerOption } from "../tokenizer.js";
 
 interface Options {
   from?: string;
   text?: boolean;
+  tokenizer?: string;
   json?: boolean;
 }
 
@@ -22,19 +25,22 @@ interface Count {
 
 const EXAMPLES = `
 A transcript counts as the request that it would make: messages, system prompt,
-tools and framing. Any other file counts as text.
+tools and framing. Any other file counts as text. Without --tokenizer, the
+tokens are o200k, which OpenAI's models use.
 
 Examples:
   windrow count session.jsonl docs/*.md
+  windrow count --tokenizer qwen3/tokenizer.json session.jsonl
   git diff | windrow count -
   windrow count --json prompt.txt | jq .tokens`;
 
 export function countCommand(): Command {
   return new Command("count")
-    .description("count the tokens of text files or transcripts, exactly, in o200k")
+    .description("count the tokens of text files or transcripts, exactly")
     .argument("<files...>", "the files, or - for standard input")
     .option("--from <format>", "read every file as a transcript in this format")
     .addOption(new Option("--text", "count every file as plain text").conflicts("from"))
+    .addOption(tokenizerOption())
     .option("--json", "print the counts as JSON")
     .addHelpText("after", EXAMPLES)
     .action(run);
@@ -45,10 +51,15 @@ async function run(files: string[], options: Options): Promise<void> {
     throw new UsageError("standard input can be read only once");
   }
   const kind = await checkKind(options.from);
+  const { tokenizer } = options;
+  const count =
+    tokenizer === undefined
+      ? (await import("@windrow/tokens/o200k")).countTokens
+      : await loadTokenizer(tokenizer);
   const counts: Count[] = [];
   for (const file of files) {
     try {
-      counts.push(await countFile(file, options.text ? "text" : kind));
+      counts.push(await countFile(file, options.text ? "text" : kind, count));
     } catch (error) {
       if (!isExpected(error)) throw error;
       printError(error.message);
@@ -56,26 +67,31 @@ async function run(files: string[], options: Options): Promise<void> {
     }
   }
 
-  const tokens = counts.reduce((total, count) => total + count.tokens, 0);
+  const tokens = counts.reduce((total, file) => total + file.tokens, 0);
   if (options.json) {
-    process.stdout.write(toJson({ encoding: "o200k", tokens, files: counts }));
+    process.stdout.write(toJson({ encoding: tokenizer ?? "o200k", tokens, files: counts }));
   } else if (counts.length > 0) {
     for (const { file, warnings } of counts) {
       for (const warning of warnings) printWarning(`${nameOf(file)}: ${warning}`);
     }
-    process.stdout.write(table(counts, tokens));
+    process.stdout.write(
+      table(counts, tokens, tokenizer === undefined ? "o200k tokens" : "model tokens"),
+    );
   }
 }
 
-async function countFile(file: string, kind: Count["kind"] | undefined): Promise<Count> {
+async function countFile(
+  file: string,
+  kind: Count["kind"] | undefined,
+  count: Counter,
+): Promise<Count> {
   const text = await readInput(file);
-  const { countTokens } = await import("@windrow/tokens/o200k");
   const log = kind === "text" ? undefined : await asTranscript(text, nameOf(file), kind);
-  if (!log) return { file, kind: "text", tokens: countTokens(text), warnings: [] };
+  if (!log) return { file, kind: "text", tokens: count(text), warnings: [] };
 
   const { countRequest } = await import("@windrow/compaction");
   const { format, messages, system, tools, warnings } = log;
-  const tokens = countRequest(messages, { format, system, tools, count: countTokens });
+  const tokens = countRequest(messages, { format, system, tools, count });
   return { file, kind: log.kind, tokens, messages: messages.length, warnings };
 }
 
@@ -92,9 +108,8 @@ async function asTranscript(text: string, name: string, kind?: LogKind): Promise
   }
 }
 
-function table(counts: Count[], total: number): string {
+function table(counts: Count[], total: number, heading: string): string {
   const { bold, dim } = colorsFor(process.stdout);
-  const heading = "o200k tokens";
   const cell = (tokens: number): string => formatNumber(tokens).padStart(heading.length);
   const rows = counts.map(({ file, kind, tokens, messages }) => {
     const note = messages === undefined ? kind : `${kind}, ${countOf(messages, "message")}`;

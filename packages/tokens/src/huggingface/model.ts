@@ -21,18 +21,19 @@ type Added = { id: number; content: string }[];
 const MAX_MERGES = 4_000_000;
 const MAX_CHARACTERS = 32_000_000;
 
-function checkSettings(model: file.Fields, isByteLevel: boolean): void {
-  // Old files do not name the type.
-  const type = model.type ?? (model.merges ? "BPE" : undefined);
-  if (type !== "BPE") {
-    throw file.unsupported("model", `the type ${show(file.readString(type, "model.type"))}`);
+/** The fields of `model`, if it is of a kind that is supported. */
+export function checkModel(part: unknown): file.Fields {
+  if (part === undefined) {
+    throw new TokensError("invalid_tokenizer", 'This is not a tokenizer.json: it has no "model".');
   }
+  const model = file.readFields(part, "model");
+  // Old files do not name the type.
+  const type = file.readString(model.type ?? (model.merges && "BPE"), "model.type");
+  if (type !== "BPE") throw file.unsupported("model", `the type ${show(type)}`);
   for (const key of ["dropout", "continuing_subword_prefix", "end_of_word_suffix"]) {
     if (model[key]) throw file.unsupported("model", key);
   }
-  if (!isByteLevel && !file.readFlag(model.byte_fallback, "model.byte_fallback")) {
-    throw file.unsupported("model", "BPE with neither byte_fallback nor a ByteLevel pre-tokenizer");
-  }
+  return model;
 }
 
 /** Spells the vocabulary, and leaves room after it for the added tokens. */
@@ -161,9 +162,10 @@ function splitAtSpace(merge: string): string[] {
   return space < 0 ? [merge] : [merge.slice(0, space), merge.slice(space + 1)];
 }
 
-export function readModel(part: unknown, isByteLevel: boolean, added: Added): Model {
-  const model = file.readFields(part, "model");
-  checkSettings(model, isByteLevel);
+export function readModel(model: file.Fields, isByteLevel: boolean, added: Added): Model {
+  if (!isByteLevel && !file.readFlag(model.byte_fallback, "model.byte_fallback")) {
+    throw file.unsupported("model", "BPE with neither byte_fallback nor a ByteLevel pre-tokenizer");
+  }
   const takesWholePieces = file.readFlag(model.ignore_merges, "model.ignore_merges");
   const vocab = file.readFields(model.vocab, "model.vocab");
   const spell = isByteLevel ? spellByteLevel : spellUtf8;
