@@ -1,7 +1,7 @@
 export { anthropicModel, type AnthropicOptions } from "./adapters/anthropic.js";
 export { openaiChatModel, type OpenAIChatOptions } from "./adapters/chat.js";
 export { openaiResponsesModel } from "./adapters/responses.js";
-export { familyOf } from "./catalog.js";
+export { familyOf, knownWindow } from "./catalog.js";
 export { classifyError } from "./errors/classify.js";
 export {
   ModelConfigError,
@@ -10,6 +10,7 @@ export {
   type ErrorKind,
 } from "./errors/model-error.js";
 export { generate, toSummarizer, type Summarizer } from "./generate.js";
+export { readInputTokens } from "./input-tokens.js";
 export { modelFromId, type ModelFromIdOptions } from "./model-from-id.js";
 export type {
   Model,
