@@ -3,5 +3,6 @@ import { library } from "../../tsup.base.js";
 export default library({
   index: "src/index.ts",
   node: "src/node.ts",
+  otel: "src/otel.ts",
   testing: "src/testing.ts",
 });

@@ -222,7 +222,7 @@ describe("bad input", () => {
     [{ model, maxSteps: 0 }, /options.maxSteps/],
     [{ model, maxStep: 3 }, /maxStep/],
     [{ model, tools: [read] }, /tools by name/],
-    [{ model, tools: { recall: read } }, /not recall/],
+    [{ model, tools: { recall: read, recall_history: read } }, /not recall_history/],
     [{ model, tools: { "a b": read } }, /tools.a b/],
     [{ model, tools: { a: { input: z.string(), run() {} } } }, /must describe an object/],
   ])("options %#", (options, message) => {

@@ -1,26 +1,34 @@
 import type { Receipt } from "@windrow/compaction";
 import type { Message } from "@windrow/messages";
-import { oneDriverEach } from "./drivers.js";
-import { AgentError, type Failure } from "./errors.js";
+import * as z from "zod";
+import { attach, type AttachOptions } from "./attach.js";
+import { deleteWithForks } from "./delete.js";
+import { createDrivers, keyFor } from "./drivers.js";
+import { check, describeFailure, type Failure } from "./errors.js";
+import { importHistory, type ImportOptions } from "./import.js";
 import { inOrder } from "./in-order.js";
-import { openLog, type Log } from "./log/log.js";
+import { decisionEvent } from "./log/approvals.js";
+import type { Decision, Outcome } from "./log/events.js";
 import { originalMessages } from "./log/messages.js";
 import { settingsOf, type AgentOptions } from "./options.js";
-import type { StepEvent } from "./run-events.js";
-import { startRun, type Run } from "./run.js";
+import { typed } from "./output.js";
+import type { RunEvent, RunResult, StepEvent } from "./run-events.js";
+import { startRun, type Lifetime, type Run } from "./run.js";
+import { readSchema, type Schema } from "./schemas.js";
 import { send, type Input, type SendOptions } from "./send.js";
-import { rootOf } from "./steps/fork.js";
-import { nextSteps, type Step } from "./steps/next.js";
+import { openContext, type Context } from "./steps/context.js";
+import { nextSteps, restingOutcome, restingResult, type Step } from "./steps/next.js";
 import { drive, performStep, stop } from "./steps/perform.js";
 import { refOf, type ConversationRef, type Store } from "./stores/store.js";
 
 /** An id alone names a conversation of the tenant `local`. */
 export type Conversation = string | ConversationRef;
 
-export interface RunOptions extends SendOptions {
-  /** Ends the run with the reason `aborted`. */
-  signal?: AbortSignal | undefined;
-}
+export interface RunOptions extends SendOptions, Lifetime {}
+
+export type ResumeOptions = Pick<RunOptions, "signal" | "detach" | "output">;
+
+type Parsed<Given> = Given extends z.core.$ZodType ? z.output<Given> : unknown;
 
 export interface PerformOptions {
   /** Rejects the step and stores nothing more, so that it can be performed again. */
@@ -40,9 +48,28 @@ export interface CompactionOptions {
 export interface Agent {
   readonly store: Store;
   /** Stores `input` and works until the turn ends. */
-  run(conversation: Conversation, input: Input, options?: RunOptions): Run;
-  /** Goes on from the log, as after a crash or an error. A turn that has ended gives its result again. */
-  resume(conversation: Conversation, options?: Pick<RunOptions, "signal">): Run;
+  run<Given extends Schema>(
+    conversation: Conversation,
+    input: Input,
+    options?: RunOptions & { output?: Given | undefined },
+  ): Run<Parsed<Given>>;
+  /** Goes on from the log, as after a crash, an error or a decision. A turn that has ended gives its result again. */
+  resume<Given extends Schema>(
+    conversation: Conversation,
+    options?: ResumeOptions & { output?: Given | undefined },
+  ): Run<Parsed<Given>>;
+  /** Stores a decision on a call that awaits approval. `resume` then goes on. */
+  decide(conversation: Conversation, id: string, decision: Decision): Promise<void>;
+  /** The events from a position on, until the conversation is at rest. It runs nothing. */
+  attach(conversation: Conversation, options?: AttachOptions): AsyncIterable<RunEvent>;
+  /** How the last turn ended or what it waits for, and its whole cost. Undefined while steps are left. */
+  result(conversation: Conversation): Promise<RunResult | undefined>;
+  /** Makes an existing history the start of a new conversation. */
+  import<Wire = Message>(
+    conversation: Conversation,
+    messages: readonly NoInfer<Wire>[],
+    options?: ImportOptions<Wire>,
+  ): Promise<void>;
   /** Compacts now. Where calls await their results, it resolves to nothing and happens after them. */
   compact(conversation: Conversation, options?: CompactionOptions): Promise<Receipt | undefined>;
   /** All that was said, in the order in which it was stored, with nothing clipped or folded. */
@@ -62,41 +89,67 @@ export interface Agent {
   stop(conversation: Conversation, failure?: Failure): Promise<void>;
 }
 
+const decisionSchema = z.union([z.boolean(), z.string()], "must be true, false or a reason");
+
 export function createAgent(options: AgentOptions): Agent {
   const settings = settingsOf(options);
-  const { store } = settings;
-  const exclusively = oneDriverEach();
+  const { store, model } = settings;
+  const drivers = createDrivers(settings);
   const queue = inOrder();
-  const open = async (conversation: Conversation): Promise<Log> =>
-    openLog(store, refOf(conversation));
+  const open = async (conversation: Conversation): Promise<Context> =>
+    openContext(settings, refOf(conversation));
 
-  function start(
+  function start<Output>(
     conversation: Conversation,
-    signal?: AbortSignal,
+    { output, ...lifetime }: ResumeOptions,
     first?: () => Promise<unknown>,
-  ): Run {
+  ): Run<Output> {
+    async function finish(context: Context): Promise<Outcome> {
+      try {
+        return await drive(context);
+      } catch (error) {
+        if (context.signal.aborted) return stop(context).then(() => restingOutcome(context));
+        // Nobody may be listening, so the log tells whoever attaches later.
+        if (lifetime.detach) await stop(context, describeFailure(error));
+        throw error;
+      }
+    }
     return startRun(async (emit, signal) => {
       const ref = refOf(conversation);
+      const checker = output === undefined ? output : readSchema(output, "options.output").checker;
       await first?.();
-      return exclusively(ref, { emit, signal }, async (shared) => {
-        const context = { settings, log: await open(ref), ...shared };
-        await drive(context).catch((error: unknown) => {
-          if (!shared.signal.aborted) throw error;
-          return stop(context);
-        });
-        const { outcome } = context.log.state;
-        if (outcome) return outcome;
-        const name = JSON.stringify(ref.conversationId);
-        throw new AgentError("invalid_input", `There is no conversation ${name} to resume.`);
-      });
-    }, signal);
+      const outcome = await drivers.exclusively(ref, { emit, signal }, (context) =>
+        settings.trace("run", { ref, model }, (trace) => finish({ ...context, trace, checker })),
+      );
+      return typed(outcome, checker);
+    }, lifetime);
   }
 
   const agent: Agent = {
     store,
-    run: (conversation, input, { signal, ...options } = {}) =>
-      start(conversation, signal, () => agent.send(conversation, input, options)),
-    resume: (conversation, { signal } = {}) => start(conversation, signal),
+    run: (conversation, input, options = {}) =>
+      start(conversation, options, () => agent.send(conversation, input, options)),
+    resume: (conversation, options = {}) => start(conversation, options),
+
+    async decide(conversation, id, decision) {
+      check(decisionSchema, decision, "decision");
+      const { log } = await open(conversation);
+      await log.append((state) => decisionEvent(state, { id, decision }));
+    },
+
+    async *attach(conversation, options = {}) {
+      const ref = refOf(conversation);
+      // A run that has just been started may still be storing its message.
+      await queue(keyFor(ref), async () => {});
+      yield* attach(settings, drivers, ref, options);
+    },
+
+    result: async (conversation) => restingResult(await open(conversation)),
+
+    import: async (conversation, messages, options = {}) =>
+      queue(keyFor(refOf(conversation)), async () =>
+        importHistory((await open(conversation)).log, messages, options),
+      ),
 
     async compact(conversation, { instructions, signal = new AbortController().signal } = {}) {
       let receipt: Receipt | undefined;
@@ -105,54 +158,42 @@ export function createAgent(options: AgentOptions): Agent {
       };
       signal.throwIfAborted();
       await agent.requestCompaction(conversation, instructions);
-      await exclusively(refOf(conversation), { emit, signal }, async (shared) => {
-        const context = { settings, log: await open(conversation), ...shared };
-        const [step] = nextSteps(context);
-        if (step?.type === "compact") await performStep(context, step);
+      await drivers.exclusively(refOf(conversation), { emit, signal }, async (context) => {
+        for (
+          let [step] = nextSteps(context);
+          step?.type === "compact";
+          [step] = nextSteps(context)
+        ) {
+          await performStep(context, step);
+        }
       });
       return receipt;
     },
 
     history: async (conversation) => originalMessages(await store.read(refOf(conversation))),
 
-    async delete(conversation) {
-      const ref = refOf(conversation);
-      for (const conversationId of await store.list(ref.tenantId)) {
-        const isFork =
-          conversationId !== ref.conversationId && rootOf(conversationId) === ref.conversationId;
-        if (isFork) await store.delete({ ...ref, conversationId });
-      }
-      await store.delete(ref);
-    },
+    delete: async (conversation) => deleteWithForks(store, refOf(conversation)),
 
     send: async (conversation, input, options = {}) =>
-      queue(JSON.stringify(refOf(conversation)), async () =>
-        send(settings, await open(conversation), input, options),
+      queue(keyFor(refOf(conversation)), async () =>
+        send(await open(conversation), input, options),
       ),
 
     async requestCompaction(conversation, instructions) {
-      const log = await open(conversation);
+      const { log } = await open(conversation);
       await log.append(() => (log.length > 0 ? { type: "compact", instructions } : undefined));
     },
 
-    next: async (conversation) => nextSteps({ settings, log: await open(conversation) }),
+    next: async (conversation) => nextSteps(await open(conversation)),
 
-    async perform(conversation, stepId, options = {}) {
-      const { signal = new AbortController().signal, maxRetries, onEvent = () => {} } = options;
-      const context = {
-        settings,
-        log: await open(conversation),
-        signal,
-        maxRetries,
-        emit: onEvent,
-      };
+    async perform(conversation, stepId, { onEvent: emit, ...options } = {}) {
+      const context = await openContext(settings, refOf(conversation), { ...options, emit });
       const step = nextSteps(context).find(({ id }) => id === stepId);
       if (step) await performStep(context, step);
       return nextSteps(context);
     },
 
-    stop: async (conversation, failure) =>
-      stop({ settings, log: await open(conversation) }, failure),
+    stop: async (conversation, failure) => stop(await open(conversation), failure),
   };
   return agent;
 }

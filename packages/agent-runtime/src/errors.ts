@@ -18,6 +18,11 @@ export class AgentError extends Error {
     super(message, options);
     this.code = code;
   }
+
+  /** Unlike `instanceof`, also true for an error from another installed copy of this package. */
+  static isInstance(error: unknown): error is AgentError {
+    return error instanceof Error && error.name === "AgentError";
+  }
 }
 
 /** Why a step failed, as plain JSON. */

@@ -8,6 +8,7 @@ describe.each([
   ["chat", openaiChatModel, "gpt-5"],
   ["Responses", openaiResponsesModel, "gpt-5"],
   ["Anthropic", anthropicModel, "claude-sonnet-4-5"],
+  ["Anthropic, with bound thinking", anthropicModel, "claude-sonnet-5-6"],
   [
     "Mistral",
     (id, options) => openaiChatModel(id, { ...options, provider: "mistral" }),

@@ -5,11 +5,21 @@ export type {
   CompactionOptions,
   Conversation,
   PerformOptions,
+  ResumeOptions,
   RunOptions,
 } from "./agent.js";
+export type { AttachOptions } from "./attach.js";
+export type { ImportOptions } from "./import.js";
 export { AgentError, describeFailure, type AgentErrorCode, type Failure } from "./errors.js";
-export type { EndReason, LogEvent, Outcome } from "./log/events.js";
-export type { AgentOptions, Approval, DefinitionOptions } from "./options.js";
+export type {
+  Decision,
+  EndReason,
+  LogEvent,
+  ModelUsage,
+  Outcome,
+  PendingCall,
+} from "./log/events.js";
+export { PENDING, type AgentOptions, type Approval, type DefinitionOptions } from "./options.js";
 export type { RunEvent, RunResult, StepEvent } from "./run-events.js";
 export type { Run } from "./run.js";
 export type { Input, SendOptions } from "./send.js";

@@ -5,10 +5,17 @@ import type { Model } from "@windrow/model-adapters";
 import type { Counter } from "@windrow/tokens";
 import * as z from "zod";
 import { AgentError, check } from "./errors.js";
+import type { Decision } from "./log/events.js";
 import { SKILL_TOOL } from "./skills.js";
 import { memoryStore } from "./stores/memory.js";
 import type { Store } from "./stores/store.js";
 import { prepareTool, type PreparedTool, type Tool, type ToolContext } from "./tools/tool.js";
+import { untraced, type Trace } from "./trace.js";
+
+/** Return this from `approve` to end the run, and leave the call waiting for `decide`. */
+export const PENDING: unique symbol = Symbol.for("windrow.pending");
+
+type Verdict = Decision | typeof PENDING;
 
 export interface AgentOptions {
   model: Model;
@@ -19,7 +26,7 @@ export interface AgentOptions {
   /** Default: a `memoryStore`. */
   store?: Store | undefined;
   /** Asked before each call. Only `true` lets it run; a string tells the model why not. A throw refuses. */
-  approve?: ((call: Approval) => boolean | string | Promise<boolean | string>) | undefined;
+  approve?: ((call: Approval) => Verdict | Promise<Verdict>) | undefined;
   /** The most model calls after a user's message. Default: 100. */
   maxSteps?: number | undefined;
   /** Writes the prose of a recap. Default: `model`. With `false`, a recap is made by extraction alone. */
@@ -30,6 +37,10 @@ export interface AgentOptions {
   maxResultTokens?: number | undefined;
   /** Default: compaction's own. Either way, reported usage corrects it. */
   count?: Counter | undefined;
+  /** Adds to each user message the removed passages that clearly match it. Default: false. */
+  autoRecall?: boolean | undefined;
+  /** What `openTelemetry()` of `./otel` gives. */
+  trace?: Trace | undefined;
   /** Passed to `compact`. */
   compaction?:
     | Pick<
@@ -50,9 +61,13 @@ export interface DefinitionOptions {
   root?: string | undefined;
   /** Makes `allowedTools` a limit for an inline skill or command too. */
   limitInline?: boolean | undefined;
+  /** The most that the list of definitions may take. Default: a tenth of the window. */
+  listingTokens?: number | undefined;
 }
 
 export interface Approval extends ToolContext {
+  /** What `decide` takes. It is the model's id for the call, unless another call may share that. */
+  id: string;
   name: string;
   /** Already checked against the tool's schema. */
   input: unknown;
@@ -66,6 +81,13 @@ export interface Settings extends Omit<AgentOptions, "tools"> {
   maxSteps: number;
   tools: Map<string, PreparedTool>;
   resolver: Pick<DefinitionResolver, "resolve">;
+  trace: Trace;
+  /** The name of our own recall tool, which gives way to one of the app's. */
+  recallTool: string;
+  /** What `compact`, `clip`, `recall` and `countRequest` count with. */
+  counting: Pick<CompactOptions, "count" | "family" | "model">;
+  /** Each message's tokens, so that a step counts only what is new. */
+  sizes: WeakMap<Message, number>;
 }
 
 const callback = z.custom((value) => typeof value === "function", "must be a function");
@@ -84,6 +106,7 @@ const schema = z.strictObject({
     .object({
       definitions: z.union([z.array(z.unknown()), z.object({ resolve: callback })]),
       loadBody: callback,
+      listingTokens: positive.optional(),
     })
     .optional(),
   store: z.object({ append: callback, read: callback, readLatest: callback }).optional(),
@@ -93,12 +116,16 @@ const schema = z.strictObject({
   maxInputTokens: positive.optional(),
   maxResultTokens: positive.optional(),
   count: callback.optional(),
+  autoRecall: z.boolean().optional(),
+  trace: callback.optional(),
   compaction: z.object({ pin: callback.optional() }).optional(),
 });
 
 export function settingsOf(options: AgentOptions): Settings {
   check(schema, options, "options");
-  const taken = [RECALL_TOOL.name, ...(options.definitions ? [SKILL_TOOL] : [])];
+  const hasRecall = Object.hasOwn(options.tools ?? {}, RECALL_TOOL.name);
+  const recallTool = hasRecall ? "recall_history" : RECALL_TOOL.name;
+  const taken = [recallTool, ...(options.definitions ? [SKILL_TOOL] : [])];
   const tools = Object.entries(options.tools ?? {}).map(([name, tool]) => {
     if (/^[\w-]{1,64}$/.test(name) && !taken.includes(name)) return prepareTool(name, tool);
     const rule = `must be 1 to 64 letters, digits, _ or -, and not ${taken.join(" or ")}`;
@@ -111,5 +138,9 @@ export function settingsOf(options: AgentOptions): Settings {
     maxSteps: options.maxSteps ?? 100,
     tools: new Map(tools.map((tool) => [tool.schema.name, tool])),
     resolver: "resolve" in definitions ? definitions : new DefinitionResolver(definitions),
+    trace: options.trace ?? untraced,
+    recallTool,
+    counting: { count: options.count, family: options.model.family, model: options.model.id },
+    sizes: new WeakMap(),
   };
 }

@@ -1,42 +1,52 @@
-import type { Usage } from "@windrow/model-adapters";
 import { onAbort } from "./abort.js";
-import type { Outcome } from "./log/events.js";
+import { createChannel } from "./channel.js";
+import type { ModelUsage, Outcome } from "./log/events.js";
+import { addUsage, totalCost } from "./log/usage.js";
 import type { RunEvent, RunResult, StepEvent } from "./run-events.js";
 
-/** Iterate it for its events, or await it for the answer. Leaving the loop early aborts it. */
-export interface Run extends AsyncIterable<RunEvent>, Promise<RunResult> {}
+/** Iterate it for its events, or await it for the answer. */
+export interface Run<Output = unknown>
+  extends AsyncIterable<RunEvent<Output>>, Promise<RunResult<Output>> {}
 
-export function startRun(
+export interface Lifetime {
+  /** Ends the run with the reason `aborted`. */
+  signal?: AbortSignal | undefined;
+  /** Lets the run go on when its reader leaves the loop. Default: false, and leaving aborts it. */
+  detach?: boolean | undefined;
+}
+
+export function startRun<Output>(
   work: (emit: (event: StepEvent) => void, signal: AbortSignal) => Promise<Outcome>,
-  outerSignal: AbortSignal | undefined,
-): Run {
+  { signal, detach }: Lifetime,
+): Run<Output> {
   const controller = new AbortController();
-  const unlink = outerSignal && onAbort(outerSignal, () => controller.abort(outerSignal.reason));
-  const usage: Usage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
-  let pending: RunEvent[] = [];
-  let [isIterated, isAwaited, isOver] = [false, false, false];
-  let wake = (): void => {};
+  const unlink = signal && onAbort(signal, () => controller.abort(signal.reason));
+  const events = createChannel<RunEvent<Output>>();
+  let spent: ModelUsage[] = [];
+  let reader: "unknown" | "reading" | "none" = "unknown";
 
-  function emit(event: RunEvent): void {
-    if (event.type === "usage") {
-      for (const key of Object.keys(usage) as (keyof Usage)[]) usage[key] += event.usage[key];
-    }
+  function emit(event: RunEvent<Output>): void {
+    if (event.type === "usage") spent = addUsage(spent, { model: "", ...event });
     // A caller who wants only the answer should not pay memory for a long run's events.
-    if (isIterated || !isAwaited) pending.push(event);
-    wake();
+    if (reader !== "none") events.push(event);
   }
 
   const result = work(emit, controller.signal).then((outcome) => {
-    emit({ type: "end", ...outcome, usage });
-    return { ...outcome, usage };
+    const ended = { ...(outcome as Outcome<Output>), ...totalCost(spent) };
+    emit({ type: "end", ...ended });
+    return ended;
   });
+  let isOver = false;
   const finish = (): void => {
     isOver = true;
     unlink?.();
-    wake();
+    events.close();
   };
   const over = result.then(finish, finish);
-  const awaited = (): Promise<RunResult> => ((isAwaited = true), result);
+  function awaited(): typeof result {
+    if (reader === "unknown") reader = "none";
+    return result;
+  }
 
   return {
     [Symbol.toStringTag]: "Run",
@@ -44,18 +54,16 @@ export function startRun(
     catch: (onError) => awaited().catch(onError),
     finally: (onEither) => awaited().finally(onEither),
     async *[Symbol.asyncIterator]() {
-      isIterated = true;
+      reader = "reading";
       try {
-        while (pending.length > 0 || !isOver) {
-          if (pending.length === 0) await new Promise<void>((resolve) => (wake = resolve));
-          const batch = pending;
-          pending = [];
-          for (const event of batch) yield event;
-        }
+        yield* events;
         await result;
       } finally {
-        if (!isOver) controller.abort();
-        await over;
+        reader = "none";
+        if (!isOver && !detach) {
+          controller.abort();
+          await over;
+        }
       }
     },
   };

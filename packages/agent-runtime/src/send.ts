@@ -4,8 +4,12 @@ import * as z from "zod";
 import { AgentError, check } from "./errors.js";
 import type { UserEvent } from "./log/events.js";
 import type { Log } from "./log/log.js";
-import type { Settings } from "./options.js";
+import { textOf } from "./log/messages.js";
+import { askForOutput } from "./output.js";
+import { recalled } from "./recalled.js";
+import { mediaPart, readSchema, type Schema } from "./schemas.js";
 import { isFork, loadSkill, unlockedBy } from "./skills.js";
+import type { Context } from "./steps/context.js";
 
 /** Text that starts with `/name` invokes that definition, if the tenant has one. */
 export type Input = string | readonly (TextPart | MediaPart)[];
@@ -17,15 +21,14 @@ export interface SendOptions {
   files?: readonly string[] | undefined;
   /** A message is not stored again if one of the last 64 had this id. Default: a random one. */
   messageId?: string | undefined;
+  /** A zod 4 schema or a JSON Schema that the answer must fit. The result then has `output`. */
+  output?: Schema | undefined;
 }
 
 const words = z.string().regex(/\S/, "must not be blank");
 const partsSchema = z
   .array(
-    z.discriminatedUnion("type", [
-      z.object({ type: z.literal("text"), text: words }),
-      z.object({ type: z.literal("media"), mediaType: z.string() }),
-    ]),
+    z.discriminatedUnion("type", [z.object({ type: z.literal("text"), text: words }), mediaPart]),
     "must be text, or a list of text and media parts",
   )
   .min(1);
@@ -36,12 +39,8 @@ const optionsSchema = z.object({
 });
 
 /** Stores a user's message, and resolves to its id. */
-export async function send(
-  settings: Settings,
-  log: Log,
-  input: Input,
-  options: SendOptions,
-): Promise<string> {
+export async function send(context: Context, input: Input, options: SendOptions): Promise<string> {
+  const { settings, log } = context;
   check(typeof input === "string" ? words : partsSchema, input, "input");
   check(optionsSchema, options, "options");
   const { plan, files = [], messageId: id = crypto.randomUUID() } = options;
@@ -52,6 +51,13 @@ export async function send(
   const definitions = settings.resolver.resolve({ tenantId: log.ref.tenantId, plan });
   const unlocked = unlockedBy(files, definitions, settings.definitions?.root);
   const event: UserEvent = { type: "user", id, message: { role: "user", parts }, plan, unlocked };
+  if (options.output !== undefined)
+    event.output = readSchema(options.output, "options.output").json;
+  const notes = [
+    await recalled(context, textOf(event.message)),
+    event.output && askForOutput(event.output),
+  ].filter((note) => note !== undefined);
+  if (notes.length > 0) event.notes = notes;
 
   const typed = parts[0]?.type === "text" ? parts[0].text : "";
   const invocation = parseInvocation(typed);

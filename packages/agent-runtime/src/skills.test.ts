@@ -1,10 +1,10 @@
-import { parseDefinition } from "@windrow/definitions";
 import { scriptedModel } from "@windrow/model-adapters/testing";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { createAgent, ModelError } from "./index.js";
 import {
   anyInput,
   call,
+  define,
   eventsOf,
   ofType,
   prose,
@@ -12,14 +12,6 @@ import {
   resultsIn,
   textsIn,
 } from "./test-support/helpers.js";
-
-function define(slug, header, body, more = {}) {
-  const { frontmatter } = parseDefinition(
-    `skills/${slug}/SKILL.md`,
-    `---\ndescription: About ${slug}\n${header}\n---\n`,
-  );
-  return { slug, tenantId: "local", sourceTier: "workspace", frontmatter, bodyRef: body, ...more };
-}
 
 function setUp(definitions, script, options = {}) {
   const model = scriptedModel(script, { contextWindow: 5000 });
@@ -54,6 +46,21 @@ test("the model sees and loads only what its tenant and plan allow it", async ()
   await agent.run("paid", "Go", { plan: "pro" });
   expect(listed()).toEqual(["open", "pro"]);
   expect(outputs()[1]).toContain("Pro body");
+});
+
+test("the listing grows with the window, unless it is given a size", async () => {
+  const many = Array.from({ length: 55 }, (_, n) => {
+    const definition = define(`skill-${n}`, "", "");
+    definition.frontmatter.description = `${"Does a useful thing. ".repeat(15)}Only on Mondays.`;
+    return definition;
+  });
+  async function wholeIn(contextWindow, listingTokens) {
+    const model = scriptedModel(["Done."], { contextWindow });
+    await setUp(many, [], { model, definitions: { listingTokens } }).agent.run("c", "Go");
+    return model.requests[0].system.split("Only on Mondays.").length - 1;
+  }
+  const sizes = [[128_000], [16_000], [16_000, 8000], [1_000_000, 2000]];
+  expect(await Promise.all(sizes.map((size) => wholeIn(...size)))).toEqual([55, 0, 55, 0]);
 });
 
 test("the user types /name arguments", async () => {
@@ -204,6 +211,30 @@ describe("a fork", () => {
     expect(await agent.store.list("local")).toEqual([]);
   });
 
+  test("streams its text and calls apart from its parent's", async () => {
+    const { agent } = setUp([scout], [load("scout"), call("write"), "Clear.", "Done."]);
+    const inner = ofType(await eventsOf(agent.run("c", "Go")), "fork");
+    expect(inner).toMatchObject([
+      { name: "scout", event: { type: "tool-call", name: "write" } },
+      { name: "scout", event: { type: "tool-result", output: "write ran" } },
+      { name: "scout", event: { type: "text", text: "Clear." } },
+    ]);
+    expect(await agent.store.list("local")).toContain(inner[0].id);
+  });
+
+  test("is offered only the tools that it may call, and the same ones throughout", async () => {
+    const logs = define("logs", "context: fork\nallowed-tools: Bash(git log:*)", "Look.");
+    const { agent, model } = setUp([scout, logs, careful], [load("careful"), "Clear.", "Clear."]);
+    await agent.run("a", "/scout");
+    await agent.run("b", "/logs");
+    expect(model.requests.map(({ tools }) => tools.map(({ name }) => name).join(" "))).toEqual([
+      "read write recall skill",
+      "read write recall skill",
+      "run recall",
+    ]);
+    expect(model.requests[2].system).toBeUndefined();
+  });
+
   test("typed by the user is the turn's answer, and resumes where it failed", async () => {
     const down = new ModelError("Down", { kind: "server" });
     const { agent, model } = setUp([scout], [call("write"), down, "All clear.", "Yes."]);
@@ -218,5 +249,9 @@ describe("a fork", () => {
     const { agent } = setUp([scout], (request) => resultsIn(request)[0]?.output ?? load("scout"));
     expect((await agent.run("c", "Go")).text).toMatch(/at most 3 deep/);
     expect(await agent.store.list("local")).toHaveLength(4);
+    const list = vi.spyOn(agent.store, "list");
+    await agent.delete("c");
+    expect(list).not.toHaveBeenCalled();
+    expect(await agent.store.list("local")).toEqual([]);
   });
 });

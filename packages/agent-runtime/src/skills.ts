@@ -1,8 +1,7 @@
 // How definitions enter a conversation. Skills, commands and agents all load in the same way.
 import { matchesPaths, renderDefinition, renderListing } from "@windrow/definitions";
-import type { Definition } from "@windrow/definitions";
+import type { BodyLoader, Definition } from "@windrow/definitions";
 import type { Skill } from "./log/events.js";
-import type { DefinitionOptions } from "./options.js";
 
 /** Compaction's ledger, and tool lists such as `Skill(name)`, know a tool of this name. */
 export const SKILL_TOOL = "skill";
@@ -42,7 +41,7 @@ export function unlockedBy(
 export async function loadSkill(
   definition: Definition,
   argumentText: string,
-  { loadBody }: DefinitionOptions,
+  { loadBody }: { loadBody: BodyLoader },
 ): Promise<Skill> {
   const { slug, kind, dialect, bodyRef } = definition;
   const { allowedTools = [], disallowedTools = [], noTools = false } = definition.frontmatter;

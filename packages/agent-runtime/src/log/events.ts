@@ -1,16 +1,16 @@
 // Events are a stored format: what is written here must stay readable in every release.
-import type { Receipt } from "@windrow/compaction";
+import type { LimitsState, Receipt } from "@windrow/compaction";
 import type { Definition } from "@windrow/definitions";
 import type { Message, RequestPatch, ToolCallPart } from "@windrow/messages";
 import type { StopReason, Usage } from "@windrow/model-adapters";
-import type { MeterReport, MeterState } from "@windrow/tokens";
-import * as z from "zod";
-import { AgentError, faultIn, type Failure } from "../errors.js";
+import type { MeterReport } from "@windrow/tokens";
+import type { Failure } from "../errors.js";
 
-export const VERSION = 1;
-
-/** One entry of a conversation's log. It is plain JSON. `at` is in milliseconds since 1970. */
-export type LogEvent = { v: typeof VERSION; at: number } & EventBody;
+/**
+ * One entry of a conversation's log. It is plain JSON. `v` is the oldest version of the format that
+ * can hold it, and `at` is in milliseconds since 1970.
+ */
+export type LogEvent = { v: 1 | 2; at: number } & EventBody;
 
 export type EventBody =
   | UserEvent
@@ -19,14 +19,27 @@ export type EventBody =
   | { type: "started"; step: string; index: number }
   | ResultEvent
   | { type: "compact"; instructions?: string | undefined }
-  | { type: "checkpoint"; step: string; receipt: Receipt; state: State }
-  | ({ type: "end" } & Outcome);
+  | CheckpointEvent
+  | ({ type: "end" } & Outcome)
+  | { type: "import"; messages: Message[] }
+  | ({ type: "held" } & Held)
+  | ({ type: "decision" } & Decided)
+  /** The answer did not fit its schema, and `note` tells the model why. */
+  | { type: "retry"; note: string }
+  /** A model call that no `reply` of this log accounts for. */
+  | ({ type: "usage"; window?: number | undefined } & ModelUsage);
+
+export type JsonSchema = Record<string, unknown>;
 
 export interface UserEvent {
   type: "user";
   id: string;
   message: Message;
+  /** What the runtime adds to the message for the model. It is no part of the history. */
+  notes?: string[] | undefined;
   plan?: string | undefined;
+  /** What the answer must look like. */
+  output?: JsonSchema | undefined;
   /** The definitions whose `paths` cover a file that came with the message. */
   unlocked?: string[] | undefined;
   skill?: Skill | undefined;
@@ -45,17 +58,33 @@ export interface ReplyEvent {
   stopReason: StopReason;
   /** Random, and the stem of the calls' idempotency keys. */
   key: string;
-  /** Absent on a fork's answer. */
-  request?: { model: string; counted: number; preamble: number; patch?: RequestPatch | undefined };
+  /** Absent where the reply is a fork's answer. */
+  request?: {
+    model: string;
+    counted: number;
+    /** How much of `counted` is in messages of plain text. */
+    text?: number | undefined;
+    preamble: number;
+    patch?: RequestPatch | undefined;
+    window?: number | undefined;
+    /** The provider took the request only with no attachments from this message of the view on. */
+    bareFrom?: number | undefined;
+  };
   usage?: Usage | undefined;
 }
 
-export interface OverflowEvent extends Partial<Limits> {
+export interface OverflowEvent {
   type: "overflow";
   step: string;
   model: string;
-  /** The least that the server can have counted in the input. */
+  /** The provider's words. Absent where the event only takes back what was learned. */
+  cause?: string | undefined;
+  window?: number | undefined;
+  /** All that is known of the model's limits from here on. */
+  limits?: LimitsState | undefined;
+  /** Older logs have these two in place of `limits`. */
   report?: MeterReport | undefined;
+  ceiling?: number | undefined;
 }
 
 export interface ResultEvent {
@@ -71,13 +100,56 @@ export interface ResultEvent {
   unlocked?: string[] | undefined;
 }
 
-export type EndReason = Exclude<StopReason, "tool_calls"> | "step_limit" | "aborted" | "failed";
+export interface CheckpointEvent {
+  type: "checkpoint";
+  step: string;
+  receipt: Receipt;
+  state: State;
+  /** Nothing was compacted. It only spares later turns the reading of what came before. */
+  isShortcut?: boolean | undefined;
+}
 
-export interface Outcome {
+export type EndReason =
+  Exclude<StopReason, "tool_calls"> | "step_limit" | "aborted" | "failed" | "awaiting_approval";
+
+export interface Outcome<Output = unknown> {
   reason: EndReason;
   /** The text of the turn's last reply. */
   text: string;
   failure?: Failure | undefined;
+  /** The answer as data, where the message came with an `output` schema and `reason` is `stop`. */
+  output?: Output | undefined;
+  /** The calls that wait for `decide`, where `reason` is `awaiting_approval`. */
+  pending?: PendingCall[] | undefined;
+}
+
+export interface PendingCall {
+  id: string;
+  name: string;
+  /** As the model wrote it. It fits the tool's schema. */
+  input: unknown;
+}
+
+/** What a step waits for: its own call, or those of the fork that it runs. */
+export interface Held {
+  /** Which of the reply's calls waits. Absent for a fork that the user typed. */
+  index?: number | undefined;
+  calls: PendingCall[];
+}
+
+/** Only `true` lets a call run. A string tells the model why it may not. */
+export type Decision = boolean | string;
+
+export interface Decided {
+  id: string;
+  decision: Decision;
+}
+
+export interface ModelUsage {
+  source: "model" | "summarizer" | "fork";
+  /** The model's id. */
+  model: string;
+  usage: Usage;
 }
 
 /** Copied from the definition, so that removing its file in mid-turn lifts no limit. */
@@ -86,19 +158,6 @@ export type ToolLists = Pick<Definition, "slug" | "kind" | "dialect" | "frontmat
 /** A definition that has been loaded, and the text that it put in the conversation. */
 export interface Skill extends ToolLists {
   text: string;
-}
-
-/** What overflows have taught. */
-interface Limits {
-  /** The window that the server stated, in its tokens. */
-  window: number | undefined;
-  /** The most that we may count in a request, where what the server stated did not explain it. */
-  ceiling: number | undefined;
-}
-
-export interface Calibration extends Partial<Limits> {
-  model: string;
-  meter?: MeterState | undefined;
 }
 
 /** A reply's calls, until each has its result. */
@@ -111,7 +170,7 @@ export interface Round {
 
 /** All that is needed to go on. A checkpoint stores it, and never while a round is open. */
 export interface State {
-  /** Counts replies, overflows, checkpoints and ends. Steps take their ids from it. */
+  /** Counts replies, overflows, retries, checkpoints and ends. Steps take their ids from it. */
   epoch: number;
   /** What the model sees, up to the open round's results and the inbox. */
   view: Message[];
@@ -126,14 +185,13 @@ export interface State {
   /** Replies since the user last wrote, and the last one's text. */
   replies: number;
   lastText: string;
-  /** Overflows since the last reply. */
-  overflows: number;
   compactionAsked?: { instructions?: string | undefined } | undefined;
   hasRecap: boolean;
   /** A hash of the last request's system prompt and tools. */
   preamble?: number | undefined;
   patch?: RequestPatch | undefined;
-  calibration?: Calibration | undefined;
+  /** What one model's usage and overflows have taught. */
+  calibration?: (LimitsState & { model: string }) | undefined;
   plan?: string | undefined;
   /** Oldest first. */
   skills: Skill[];
@@ -141,40 +199,14 @@ export interface State {
   unlocked: string[];
   depth: number;
   recentMessageIds: string[];
-}
-
-const count = z.int().min(0);
-const part = z
-  .object({ type: z.string(), text: z.string().optional(), output: z.string().optional() })
-  .refine(({ type, text }) => type !== "text" || text !== undefined, "has no text");
-const message = z.object({ role: z.string(), parts: z.array(part) });
-const event = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("user"), id: z.string(), message }),
-  z.object({ type: z.literal("reply"), seen: count, key: z.string(), message }),
-  z.object({ type: z.literal("overflow"), model: z.string() }),
-  z.object({ type: z.literal("started"), index: count }),
-  z.object({ type: z.literal("result"), index: count, message }),
-  z.object({ type: z.literal("compact") }),
-  z.object({
-    type: z.literal("checkpoint"),
-    state: z.object({
-      epoch: count,
-      view: z.array(message),
-      inbox: z.array(z.object({ message })),
-    }),
-  }),
-  z.object({ type: z.literal("end"), reason: z.string(), text: z.string() }),
-]);
-const versioned = z.object({ v: z.literal(VERSION) });
-
-/** Checks an event that a store gave back. `place` names it in an error. */
-export function checkEvent(stored: LogEvent, place: string): void {
-  if (Number(stored?.v) > VERSION) {
-    throw new AgentError(
-      "newer_log",
-      `${place} has version ${stored.v}. Upgrade @windrow/agent-runtime to open it.`,
-    );
-  }
-  const fault = faultIn(versioned, stored, "event") ?? faultIn(event, stored, "event");
-  if (fault) throw new AgentError("damaged_log", `${place} is damaged. ${fault}`);
+  output?: { schema: JsonSchema; retries: number } | undefined;
+  /** What the open steps wait for, and what has been decided of that. */
+  held?: Held[] | undefined;
+  decided?: Decided[] | undefined;
+  /** The last approvals of earlier steps, so that a late decision is not taken for a new call's. */
+  settled?: { id: string; isApproved: boolean }[] | undefined;
+  /** What the newest turn has cost. */
+  spent?: ModelUsage[] | undefined;
+  /** Characters that the log has gained since the last checkpoint, and that the view leaves out. */
+  unseen?: number | undefined;
 }

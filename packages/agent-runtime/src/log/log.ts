@@ -1,7 +1,8 @@
 import { AgentError } from "../errors.js";
 import type { ConversationRef, Store } from "../stores/store.js";
-import { checkEvent, VERSION, type EventBody, type LogEvent, type State } from "./events.js";
+import type { EventBody, LogEvent, State } from "./events.js";
 import { EMPTY, reduce } from "./state.js";
+import { checkEvent, versionFor } from "./versions.js";
 
 /** One process's hold on a conversation. It learns of other writers when an append conflicts. */
 export interface Log {
@@ -18,7 +19,12 @@ export interface Log {
   append(decide: (state: State) => EventBody | undefined): Promise<boolean>;
 }
 
-export async function openLog(store: Store, ref: ConversationRef): Promise<Log> {
+/** `onAppend` hears each event that is appended through this hold, with the log's new length. */
+export async function openLog(
+  store: Store,
+  ref: ConversationRef,
+  onAppend?: (event: LogEvent, length: number) => void,
+): Promise<Log> {
   const { from, events } = await store.readLatest(ref);
   const name = JSON.stringify(ref.conversationId);
   let queue: Promise<unknown> = Promise.resolve();
@@ -38,7 +44,7 @@ export async function openLog(store: Store, ref: ConversationRef): Promise<Log> 
 
   function apply(event: LogEvent): void {
     log.state = reduce(log.state, event, log.length++);
-    log.isJustCompacted = event.type === "checkpoint";
+    if (event.type !== "usage") log.isJustCompacted = event.type === "checkpoint";
   }
 
   function applyStored(stored: LogEvent[]): void {
@@ -50,9 +56,10 @@ export async function openLog(store: Store, ref: ConversationRef): Promise<Log> 
 
   async function append(decide: (state: State) => EventBody | undefined): Promise<boolean> {
     for (let body; (body = decide(log.state));) {
-      const event: LogEvent = { v: VERSION, at: Date.now(), ...body };
+      const event: LogEvent = { v: versionFor(body), at: Date.now(), ...body };
       if (await store.append(ref, log.length, event)) {
         apply(event);
+        onAppend?.(event, log.length);
         return true;
       }
       const missed = await store.read(ref, { from: log.length });

@@ -1,7 +1,10 @@
 // The state of a conversation is a pure function of its log: `reduce`, over each event in turn.
-import { createMeter, safeCount, type MeterReport } from "@windrow/tokens";
-import type { Calibration, EventBody, Outcome, ReplyEvent, Round, Skill, State } from "./events.js";
-import { callsOf, resultMessage, textOf } from "./messages.js";
+import { createLimits } from "@windrow/compaction";
+import type { Message } from "@windrow/messages";
+import { isWaiting, settle } from "./approvals.js";
+import type { EventBody, Outcome, ReplyEvent, Round, Skill, State } from "./events.js";
+import { callsOf, resultMessage, textOf, withoutAttachments } from "./messages.js";
+import { addUsage } from "./usage.js";
 
 const REMEMBERED_MESSAGE_IDS = 64;
 
@@ -9,6 +12,7 @@ export const OUTCOME_UNKNOWN =
   "This call was interrupted after it had started, so its outcome is unknown. " +
   "Check whether it took effect before you try it again.";
 const INTERRUPTED = "This call was interrupted, and gave no result.";
+const NOT_APPROVED = "This call was not run: the user did not approve it.";
 const CUT_OFF = "This call was not run, because the reply was cut off before it was complete.";
 
 export const EMPTY: State = {
@@ -18,7 +22,6 @@ export const EMPTY: State = {
   awaitsReply: false,
   replies: 0,
   lastText: "",
-  overflows: 0,
   hasRecap: false,
   skills: [],
   toolLists: [],
@@ -37,26 +40,50 @@ export function reduce(state: State, event: EventBody, position: number): State 
         plan: event.plan,
         replies: 0,
         recentMessageIds: [...state.recentMessageIds, event.id].slice(-REMEMBERED_MESSAGE_IDS),
-        // A ceiling that led to no reply may have been a false lead, and must not last for ever.
-        ...(state.overflows > 0 &&
-          state.calibration && {
-            overflows: 0,
-            calibration: { ...state.calibration, ceiling: undefined },
-          }),
+        output: event.output && { schema: event.output, retries: 0 },
+        spent: state.awaitsReply || state.ending || state.inbox.length > 0 ? state.spent : [],
       };
+    case "import": {
+      const last = event.messages.at(-1);
+      const awaitsReply = last?.role !== "assistant";
+      const outcome = { reason: "stop", text: last ? textOf(last) : "" } as const;
+      return { ...state, view: event.messages, awaitsReply, outcome };
+    }
     case "reply":
-      return afterReply(admit(state, event.seen), event);
+      return afterReply(admit(settle(state), event.seen), event);
     case "overflow": {
-      const { model, report, window, ceiling } = event;
-      const calibration = { ...calibrate(state, model, report), window, ceiling };
-      return { ...state, calibration, epoch: state.epoch + 1, overflows: state.overflows + 1 };
+      const { model, window, ceiling, limits = { window, ceiling } } = event;
+      const calibration = { ...limits, model };
+      return { ...state, calibration, epoch: state.epoch + 1 };
+    }
+    case "retry":
+      return {
+        ...state,
+        epoch: state.epoch + 1,
+        view: [...state.view, withNotes({ role: "user", parts: [] }, [event.note])],
+        awaitsReply: true,
+        ending: undefined,
+        output: state.output && { ...state.output, retries: state.output.retries + 1 },
+      };
+    case "usage":
+      return { ...state, spent: addUsage(state.spent, event) };
+    case "held": {
+      const { index, calls } = event;
+      const others = (state.held ?? []).filter((held) => held.index !== index);
+      return { ...state, held: [...others, { index, calls }] };
+    }
+    case "decision": {
+      const { id, decision } = event;
+      return { ...state, decided: [...(state.decided ?? []), { id, decision }] };
     }
     case "started":
       if (!round) return state;
       return { ...state, round: { ...round, started: [...round.started, event.index] } };
     case "result": {
       if (!round) return state;
-      const answered = { ...round, results: [...round.results, event] };
+      const { whole, ...result } = event;
+      if (whole) state = { ...state, unseen: (state.unseen ?? 0) + whole.length };
+      const answered = { ...round, results: [...round.results, result] };
       if (answered.results.length < round.calls.length) return { ...state, round: answered };
       return closeRound(state, answered, INTERRUPTED);
     }
@@ -74,11 +101,11 @@ export function reduce(state: State, event: EventBody, position: number): State 
 
 /** Moves the user messages that were stored before `seen` into the view. */
 export function admit(state: State, seen: number): State {
-  for (const { position, message, skill, fork, inherited } of state.inbox) {
+  for (const { position, message, notes, skill, fork, inherited } of state.inbox) {
     if (position >= seen) break;
     state = {
       ...state,
-      view: [...state.view, message],
+      view: [...state.view, withNotes(message, notes)],
       inbox: state.inbox.slice(1),
       awaitsReply: true,
       ending: undefined,
@@ -90,34 +117,39 @@ export function admit(state: State, seen: number): State {
   return state;
 }
 
-/** What is known of `model`, with `report` learned. What another model taught does not carry over. */
-export function calibrate(state: State, model: string, report?: MeterReport): Calibration {
-  const known = state.calibration?.model === model ? state.calibration : { model };
-  if (!report) return known;
-  const meter = createMeter(safeCount, { state: known.meter });
-  meter.observe(report);
-  return { ...known, meter: meter.state() };
+function withNotes(message: Message, notes: string[] | undefined): Message {
+  const added = notes?.map((text) => ({ type: "text" as const, text }));
+  return added ? { ...message, parts: [...message.parts, ...added] } : message;
+}
+
+/** What one model has taught does not carry over to another. */
+export function learnedFrom(model: string, { calibration }: State): State["calibration"] {
+  return calibration?.model === model ? calibration : undefined;
+}
+
+function afterRequest(state: State, { request, usage }: ReplyEvent): Partial<State> | undefined {
+  if (!request) return undefined;
+  const { model, counted, text, preamble, patch } = request;
+  const limits = createLimits({}, learnedFrom(model, state));
+  limits.reportUsage({ counted, text, reported: usage?.inputTokens });
+  const spent = usage ? addUsage(state.spent, { source: "model", model, usage }) : state.spent;
+  return { calibration: { ...limits.state(), model }, preamble, patch, spent };
 }
 
 function afterReply(before: State, event: ReplyEvent): State {
-  const { message, stopReason, key, request, usage } = event;
+  const { message, stopReason, key, request } = event;
   const calls = callsOf(message);
   const text = textOf(message);
   // Providers reject a turn that is empty, or is reasoning alone.
   const saysSomething = calls.length > 0 || text.trim() !== "";
-  const report = request && usage && { counted: request.counted, reported: usage.inputTokens };
+  const view = withoutAttachments(before.view, request?.bareFrom);
   const state: State = {
     ...before,
     epoch: before.epoch + 1,
-    view: saysSomething ? [...before.view, message] : before.view,
+    view: saysSomething ? [...view, message] : view,
     replies: before.replies + 1,
     lastText: text,
-    overflows: 0,
-    ...(request && {
-      calibration: calibrate(before, request.model, report),
-      preamble: request.preamble,
-      patch: request.patch,
-    }),
+    ...afterRequest(before, event),
   };
   const reason = stopReason === "tool_calls" ? "stop" : stopReason;
   const answered = { awaitsReply: false, ending: { reason, text } } as const;
@@ -136,20 +168,23 @@ function closeRound(state: State, { calls, started, results }: Round, excuse: st
     const result = byIndex.get(index);
     if (result?.skill) state = load(state, result.skill);
     state = unlock(state, result?.unlocked);
-    const output = started.includes(index) ? OUTCOME_UNKNOWN : excuse;
+    const unstarted = isWaiting(state, index) ? NOT_APPROVED : excuse;
+    const output = started.includes(index) ? OUTCOME_UNKNOWN : unstarted;
     return result?.message ?? resultMessage(call, { output, isError: true });
   });
-  return { ...state, view: [...state.view, ...messages], round: undefined, awaitsReply: true };
+  const view = [...state.view, ...messages];
+  return { ...settle(state), view, round: undefined, awaitsReply: true };
 }
 
 /** A skill's text outlasts the turn. A command's does not, and nor does any list of tools. */
-function afterEnd(state: State, { reason, text, failure }: Outcome): State {
+function afterEnd(state: State, { reason, text, failure, output }: Outcome): State {
   return {
-    ...state,
+    ...settle(state),
     epoch: state.epoch + 1,
     awaitsReply: false,
     ending: undefined,
-    outcome: { reason, text, ...(failure && { failure }) },
+    outcome: { reason, text, ...(failure && { failure }), ...(output !== undefined && { output }) },
+    output: undefined,
     lastText: "",
     compactionAsked: undefined,
     skills: state.skills.filter(({ kind }) => kind !== "command"),

@@ -7,7 +7,7 @@ import { isFork, loadSkill } from "../skills.js";
 import { recallInput, skillInput } from "../tools/built-in.js";
 import type { ToolContext } from "../tools/tool.js";
 import { preambleOf, type Context } from "./context.js";
-import { runFork, type Drive } from "./fork.js";
+import { runFork, type Drive, type Waiting } from "./fork.js";
 
 const RECALL_TOKENS = 2000;
 
@@ -16,14 +16,14 @@ export type Answer = Result & Pick<ResultEvent, "skill" | "unlocked">;
 export const failed = (error: unknown): Result => ({ output: messageOf(error), isError: true });
 
 export async function recallFromLog(
-  { settings: { store, count, model }, log }: Context,
+  { settings: { store, counting }, log }: Context,
   input: unknown,
   limit: number,
 ): Promise<Answer> {
   const { query, offset } = recallInput.parse(input);
   const messages = originalMessages(await store.read(log.ref));
   const maxTokens = Math.min(limit, RECALL_TOKENS);
-  return { output: recall(messages, query, { offset, maxTokens, count, family: model.family }) };
+  return { output: recall(messages, query, { ...counting, offset, maxTokens }) };
 }
 
 export async function useSkill(
@@ -31,7 +31,7 @@ export async function useSkill(
   input: unknown,
   { idempotencyKey: key }: ToolContext,
   drive: Drive,
-): Promise<Answer> {
+): Promise<Answer | Waiting> {
   const { name, arguments: given, file } = skillInput.parse(input);
   const options = context.settings.definitions;
   const { unlocked, skills } = context.log.state;

@@ -1,19 +1,19 @@
-import { countRequest, RECALL_TOOL } from "@windrow/compaction";
-import type { Definition } from "@windrow/definitions";
-import type { Message } from "@windrow/messages";
+import { countRequest, createLimits, RECALL_TOOL, type Limits } from "@windrow/compaction";
+import { mayUseTool, type Definition } from "@windrow/definitions";
+import type { Message, Part } from "@windrow/messages";
 import type { ToolSchema } from "@windrow/model-adapters";
-import { createMeter, safeCount, type Meter } from "@windrow/tokens";
-import type { Calibration, State } from "../log/events.js";
-import type { Log } from "../log/log.js";
-import { admit, calibrate } from "../log/state.js";
+import type * as z from "zod";
+import type { State } from "../log/events.js";
+import { openLog, type Log } from "../log/log.js";
+import { admit, learnedFrom } from "../log/state.js";
 import type { Settings } from "../options.js";
-import type { StepEvent } from "../run-events.js";
-import { listingOf } from "../skills.js";
+import { toStepEvents, type StepEvent } from "../run-events.js";
+import { isFork, listingOf } from "../skills.js";
+import type { ConversationRef } from "../stores/store.js";
 import { skillToolSchema } from "../tools/built-in.js";
+import type { Trace } from "../trace.js";
 
-/** The meter's prediction is close, but a miss costs a whole request. */
-const MARGIN = 0.98;
-const LISTING = { share: 0.1, least: 200, most: 2000 };
+const LISTING = { share: 0.1, least: 200 };
 
 /** What a step works with. */
 export interface Context {
@@ -22,10 +22,15 @@ export interface Context {
   signal: AbortSignal;
   maxRetries?: number | undefined;
   emit: (event: StepEvent) => void;
+  trace: Trace;
+  /** The caller's own schema for the answer, which may check more than the log's JSON Schema. */
+  checker?: z.core.$ZodType | undefined;
+  /** What the last step worked out, for the next one. */
+  known: { preamble?: Preamble; request?: NextRequest; requestFor?: State };
 }
 
 /** What each request carries beside its messages. */
-export interface Preamble {
+interface Preamble {
   plan: string | undefined;
   definitions: Definition[];
   system: string | undefined;
@@ -34,92 +39,99 @@ export interface Preamble {
   hash: number;
 }
 
-export interface Window {
-  /** In the provider's tokens: all of it, the reply's share, and the input's. */
-  size: number;
-  reply: number;
-  input: number;
-  /** The most that we may count in a request. */
-  budget: number;
-  meter: Meter;
-}
-
 /** The state with the messages before `seen` in its view, and the size of the whole request. */
-interface Request {
+interface NextRequest {
   state: State;
   seen: number;
   counted: number;
+  /** The part of it that every provider counts: all but messages with attachments or reasoning. */
+  text: number;
 }
 
-// So that a step counts only what is new.
-const preambles = new WeakMap<Log, Preamble>();
-const sizes = new WeakMap<Message, number>();
-const requests = new WeakMap<State, Request>();
-const windows = new WeakMap<Calibration, Window>();
+/** Whatever is appended through the context is also told to `emit`. */
+export async function openContext(
+  settings: Settings,
+  ref: ConversationRef,
+  given: { [Key in "emit" | "signal" | "maxRetries"]?: Context[Key] | undefined } = {},
+): Promise<Context> {
+  const { emit = () => {}, signal = new AbortController().signal, maxRetries } = given;
+  const log = await openLog(settings.store, ref, (event, length) => {
+    for (const told of toStepEvents(event, length, true)) emit(told);
+  });
+  return { settings, log, signal, maxRetries, emit, trace: settings.trace, known: {} };
+}
 
-export function preambleOf({ settings, log }: Pick<Context, "settings" | "log">): Preamble {
+export function preambleOf({ settings, log, known }: Context): Preamble {
   const { plan } = log.state;
-  const known = preambles.get(log);
-  if (known && known.plan === plan) return known;
+  if (known.preamble && known.preamble.plan === plan) return known.preamble;
 
-  const { model, count } = settings;
+  const { model, maxInputTokens = Infinity, definitions: options } = settings;
   const definitions = settings.resolver.resolve({ tenantId: log.ref.tenantId, plan });
-  const share = Math.floor(model.contextWindow * LISTING.share);
-  const listing = listingOf(definitions, Math.min(LISTING.most, Math.max(LISTING.least, share)));
+  // Only a fork's lists narrow the offer. An inline skill's come in mid-turn, and would break the cache.
+  const { toolLists } = admit(log.state, log.length);
+  const fixedLists = log.state.depth > 0 || log.state.inbox[0]?.inherited ? toolLists : [];
+  const limits = fixedLists.slice(0, fixedLists.findLastIndex(isFork) + 1);
+  const isOffered = ({ name }: ToolSchema): boolean => {
+    const tool = { name, aliases: settings.tools.get(name)?.tool.aliases };
+    return limits.every((lists) => mayUseTool(lists, tool, { limitInline: options?.limitInline }));
+  };
+  const tools = [...settings.tools.values()].map(({ schema }) => schema).filter(isOffered);
+  tools.push({ ...RECALL_TOOL, name: settings.recallTool });
+
+  let listing = "";
+  const skillTool = skillToolSchema(!!options?.readResource);
+  if (definitions.length > 0 && isOffered(skillTool)) {
+    const share = Math.floor(Math.min(model.contextWindow, maxInputTokens) * LISTING.share);
+    listing = listingOf(definitions, options?.listingTokens ?? Math.max(LISTING.least, share));
+    tools.push(skillTool);
+  }
   const system = [settings.system, listing].filter(Boolean).join("\n\n") || undefined;
-  const tools = [...settings.tools.values()].map(({ schema }) => schema);
-  tools.push(RECALL_TOOL);
-  if (definitions.length > 0) tools.push(skillToolSchema(settings));
-  const tokens = countRequest([], { system, tools, count, family: model.family });
+  const tokens = countRequest([], { ...settings.counting, system, tools });
   const hash = hashOf(JSON.stringify([system, tools]));
-  const preamble = { plan, definitions, system, tools, tokens, hash };
-  preambles.set(log, preamble);
-  return preamble;
+  return (known.preamble = { plan, definitions, system, tools, tokens, hash });
 }
 
-export function sizeOf(message: Message, { count, model: { family } }: Settings): number {
+export function sizeOf(message: Message, { counting, sizes }: Settings): number {
   let size = sizes.get(message);
   if (size === undefined) {
-    size = countRequest([message], { count, family }) - countRequest([], { count, family });
+    size = countRequest([message], counting) - countRequest([], counting);
     sizes.set(message, size);
   }
   return size;
 }
 
-export function nextRequest(context: Pick<Context, "settings" | "log">): Request {
-  const { log, settings } = context;
-  const known = requests.get(log.state);
-  if (known) return known;
+export function nextRequest(context: Context): NextRequest {
+  const { log, settings, known } = context;
+  if (known.request && known.requestFor === log.state) return known.request;
   // A fork is answered by a step of its own, and what came after it waits for that.
   const seen = log.state.inbox.find(({ fork }) => fork)?.position ?? log.length;
   const state = admit(log.state, seen);
   let counted = preambleOf(context).tokens;
-  for (const message of state.view) counted += sizeOf(message, settings);
-  requests.set(log.state, { state, seen, counted });
-  return { state, seen, counted };
+  let text = counted;
+  for (const message of state.view) {
+    const size = sizeOf(message, settings);
+    counted += size;
+    if (message.parts.every(isPlain)) text += size;
+  }
+  known.requestFor = log.state;
+  return (known.request = { state, seen, counted, text });
 }
 
-export function windowOf(
-  { model, maxInputTokens = Infinity }: Settings,
-  state: State,
-  calibration = calibrate(state, model.id),
-): Window {
-  const known = windows.get(calibration);
-  if (known) return known;
-  const meter = createMeter(safeCount, { state: calibration.meter });
-  const size = Math.min(model.contextWindow, calibration.window ?? Infinity);
-  const isAsClaimed = size === model.contextWindow && model.maxOutputTokens < size;
-  const reply = Math.min(model.maxOutputTokens, isAsClaimed ? Infinity : Math.ceil(size / 4));
-  const input = Math.min(Math.floor((size - reply) * MARGIN), maxInputTokens);
-  const budget = Math.max(1, Math.min(meter.budget(input), calibration.ceiling ?? Infinity));
-  const window = { size, reply, input, budget, meter };
-  windows.set(calibration, window);
-  return window;
+const isPlain = (part: Part): boolean =>
+  part.type === "text" ||
+  part.type === "tool-call" ||
+  (part.type === "tool-result" && !part.attachments);
+
+/** The model's limits, with what this conversation has learned of them. */
+export function limitsFor({ settings: { model, maxInputTokens }, log }: Context): Limits {
+  const { contextWindow, maxOutputTokens } = model;
+  const stated = { contextWindow, maxOutputTokens, maxTokens: maxInputTokens };
+  return createLimits(stated, learnedFrom(model.id, log.state));
 }
 
 /** What the system prompt and tools leave of the budget. */
 export function roomOf(context: Context): number {
-  return windowOf(context.settings, context.log.state).budget - preambleOf(context).tokens;
+  return limitsFor(context).room().budget - preambleOf(context).tokens;
 }
 
 /** FNV-1a. */

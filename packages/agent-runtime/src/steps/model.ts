@@ -1,100 +1,126 @@
 import { shouldCompact } from "@windrow/compaction";
-import { DROP_STALE_THINKING, isBoundToPrefix, type RequestPatch } from "@windrow/messages";
-import { ModelError, type ModelRequest, type Reply } from "@windrow/model-adapters";
-import type { OverflowEvent, State } from "../log/events.js";
-import { callsOf } from "../log/messages.js";
-import { calibrate } from "../log/state.js";
-import { nextRequest, preambleOf, windowOf, type Context } from "./context.js";
+import { DROP_STALE_THINKING, isBoundToPrefix, type Message } from "@windrow/messages";
+import { ModelError, type Model, type ModelRequest, type Reply } from "@windrow/model-adapters";
+import type { ModelUsage, State } from "../log/events.js";
+import { callsOf, hasAttachments, withoutAttachments } from "../log/messages.js";
+import { limitsFor, nextRequest, preambleOf, sizeOf, type Context } from "./context.js";
 
-/** How often one request is made smaller before the overflow is given up on. */
-const OVERFLOW_RETRIES = 4;
-/** Where an overflow is unexplained, later requests are at most this share of the refused one. */
-const AFTER_OVERFLOW = 0.85;
+export const isSigned = ({ parts }: Message): boolean => parts.some(isBoundToPrefix);
 
 export async function callModel(context: Context, step: string): Promise<void> {
-  const { settings, log, signal, maxRetries, emit } = context;
-  const { state, seen, counted } = nextRequest(context);
+  const { settings, log, signal, maxRetries } = context;
+  const { state, seen, counted: whole, text } = nextRequest(context);
   const { system, tools, hash: preamble } = preambleOf(context);
-  const window = windowOf(settings, state);
-  const patch = patchFor(state, preamble);
+  const limits = limitsFor(context);
+  const { reply: maxOutputTokens, window } = limits.room();
+  const { id: model } = settings.model;
+  const schema = state.output?.schema;
+  const output = schema?.type === "object" ? { schema } : undefined;
   const isDue = ({ epoch }: State): boolean => epoch === state.epoch;
 
-  let reply: Reply;
-  try {
-    reply = await streamReply(context, {
-      messages: state.view,
-      system,
-      tools,
-      maxOutputTokens: window.reply,
-      requestPatch: patch,
-      maxRetries,
-      signal,
-    });
-  } catch (error) {
-    if (!ModelError.isInstance(error) || !shouldCompact({ reason: error.kind })) throw error;
-    if (state.overflows >= OVERFLOW_RETRIES) throw error;
-    const event = { type: "overflow", step, ...lessonOf(error, context, state, counted) } as const;
-    if (await log.append((now) => (isDue(now) ? event : undefined))) {
-      emit({
-        type: "overflow",
-        message: error.message,
-        window: windowOf(settings, log.state).size,
-      });
+  let refusal: unknown;
+  for (const bareFrom of attempts(state.view)) {
+    const messages = withoutAttachments(state.view, bareFrom);
+    let counted = whole;
+    for (let at = bareFrom ?? Infinity; at < messages.length; at++) {
+      counted += sizeOf(messages[at]!, settings) - sizeOf(state.view[at]!, settings);
     }
+    // A new system prompt or tool, as after a deploy, voids signed reasoning just as a compaction does.
+    const editedFrom = state.preamble === preamble ? (bareFrom ?? Infinity) : 0;
+    const patch = messages.slice(editedFrom).some(isSigned) ? DROP_STALE_THINKING : state.patch;
+    const request = { messages, system, tools, output, maxOutputTokens, maxRetries, signal };
+
+    let reply: Reply;
+    try {
+      reply = await ask(context, settings.model, { ...request, requestPatch: patch }, true);
+    } catch (error) {
+      if (!ModelError.isInstance(error)) throw error;
+      await recordUsage(context, "model", model, error.reply);
+      if (error.kind === "invalid_request" || error.kind === "content_filter") {
+        refusal ??= error;
+        continue;
+      }
+      if (!shouldCompact({ reason: error.kind })) throw error;
+      const { limit, requested, message } = error;
+      const retries = limits.reportOverflow({ counted, limit, requested, cut: !!error.reply });
+      const learned = { limits: limits.state(), window: limits.room().window };
+      const event = {
+        type: "overflow",
+        step,
+        model,
+        ...learned,
+        ...(retries && { cause: message }),
+      } as const;
+      await log.append((now) => (isDue(now) ? event : undefined));
+      if (retries) return;
+      throw error;
+    }
+
+    const { message, stopReason, usage } = reply;
+    const sent = { model, counted, text, preamble, patch, window, bareFrom };
+    const key = crypto.randomUUID();
+    const event = {
+      type: "reply",
+      step,
+      seen,
+      message,
+      stopReason,
+      key,
+      request: sent,
+      usage,
+    } as const;
+    const isFirst = await log.append((now) => (isDue(now) ? event : undefined));
+    if (!isFirst) await recordUsage(context, "model", model, reply);
     return;
   }
-
-  const { message, stopReason, usage } = reply;
-  const request = { model: settings.model.id, counted, preamble, patch };
-  const key = crypto.randomUUID();
-  const event = { type: "reply", step, seen, message, stopReason, key, request, usage } as const;
-  const isFirst = await log.append((now) => (isDue(now) ? event : undefined));
-  if (usage) emit({ type: "usage", source: "model", usage, window: window.size });
-  if (!isFirst) return;
-  for (const { id, name, input } of log.state.round?.calls ?? []) {
-    emit({ type: "tool-call", id, name, input });
-  }
+  throw refusal;
 }
 
-async function streamReply({ settings, emit }: Context, request: ModelRequest): Promise<Reply> {
-  try {
-    for await (const event of settings.model.stream(request)) {
-      if (event.type === "finish") return event;
-      if (event.type !== "tool-call") emit(event);
+/**
+ * From which message on to leave attachments out. One that the provider refuses would fail every
+ * later request, so a refused request is made again without the newest, and then without any.
+ */
+function* attempts(view: Message[]): Generator<number | undefined> {
+  yield undefined;
+  const answered = view.findLastIndex(({ role }) => role === "assistant");
+  const newest = view.findIndex((message, at) => at > answered && hasAttachments(message));
+  const oldest = view.findIndex(hasAttachments);
+  yield* new Set([newest, oldest].filter((at) => at >= 0));
+}
+
+/** One traced call of a model. Where it `isHeard`, its text goes to the run's reader. */
+export function ask(
+  { trace, log: { ref }, emit }: Context,
+  model: Model,
+  request: ModelRequest,
+  isHeard = false,
+): Promise<Reply> {
+  return trace("model", { ref, model, request }, async () => {
+    try {
+      for await (const event of model.stream(request)) {
+        if (event.type === "finish") return event;
+        if (isHeard && event.type !== "tool-call") emit(event);
+      }
+    } catch (error) {
+      // A call whose input is not JSON is answered with an error, like any other bad input.
+      const reply =
+        ModelError.isInstance(error) && error.kind === "invalid_response" && error.reply;
+      if (reply && callsOf(reply.message).length > 0) return reply;
+      throw error;
     }
-  } catch (error) {
-    // A call whose input is not JSON is answered with an error, like any other bad input.
-    const reply = ModelError.isInstance(error) && error.kind === "invalid_response" && error.reply;
-    if (reply && callsOf(reply.message).length > 0) return reply;
-    throw error;
-  }
-  const fault = `${settings.model.id} ended its stream with no finish event`;
-  throw new ModelError(fault, { kind: "invalid_response" });
+    const fault = `${model.id} ended its stream with no finish event`;
+    throw new ModelError(fault, { kind: "invalid_response" });
+  });
 }
 
-/** A new system prompt or tool, as after a deploy, voids signed reasoning just as a compaction does. */
-function patchFor(state: State, preamble: number): RequestPatch | undefined {
-  const isVoid =
-    state.preamble !== preamble && state.view.some(({ parts }) => parts.some(isBoundToPrefix));
-  return isVoid ? DROP_STALE_THINKING : state.patch;
-}
-
-/** What to believe after an overflow. Whatever the error says, the next request will be smaller. */
-function lessonOf(
-  { limit, requested }: ModelError,
-  { settings }: Context,
-  state: State,
-  counted: number,
-): Omit<OverflowEvent, "type" | "step"> {
-  const before = windowOf(settings, state);
-  // Some servers count the reply's room in `requested`, and do not say so.
-  const reported = (requested ?? 0) - before.reply;
-  const report = reported > before.meter.predict(counted) ? { counted, reported } : undefined;
-  const known = calibrate(state, settings.model.id, report);
-  const { model, ceiling } = known;
-  const window = limit ?? known.window;
-  const after = windowOf(settings, state, { ...known, window });
-  const isExplained = after.budget < counted || after.reply < before.reply;
-  const lowered = Math.floor(counted * AFTER_OVERFLOW);
-  return { model, report, window, ceiling: isExplained ? ceiling : lowered };
+/** Stores what was paid for a reply that does not enter the conversation. */
+export async function recordUsage(
+  context: Context,
+  source: ModelUsage["source"],
+  model: string,
+  { usage }: Pick<Reply, "usage"> = {},
+): Promise<void> {
+  if (!usage) return;
+  const window = source === "model" ? limitsFor(context).room().window : undefined;
+  await context.log.append(() => ({ type: "usage", source, model, usage, window }));
 }

@@ -1,10 +1,17 @@
 import type { Failure } from "../errors.js";
+import { pendingCalls } from "../log/approvals.js";
+import type { EventBody, Outcome } from "../log/events.js";
+import { askForOutput, invalidOutput, readOutput } from "../output.js";
+import { checkerFor } from "../schemas.js";
 import { compactView } from "./compact.js";
 import type { Context } from "./context.js";
 import { answerByFork } from "./fork.js";
 import { callModel } from "./model.js";
-import { endingOf, nextSteps, type Step } from "./next.js";
+import { endingOf, nextSteps, restingOutcome, type Step } from "./next.js";
 import { callTool } from "./tool.js";
+
+/** How often an answer that does not fit its schema goes back to the model. */
+const OUTPUT_RETRIES = 2;
 
 /** Performs one of the next steps, and appends its outcome unless another's got there first. */
 export async function performStep(context: Context, { id, type }: Step): Promise<void> {
@@ -19,30 +26,42 @@ export async function performStep(context: Context, { id, type }: Step): Promise
     case "fork":
       return answerByFork(context, id, drive);
     case "end":
-      await context.log.append((state) => {
-        const ending = endingOf(state, context.settings.maxSteps);
-        return ending && { type: "end", ...ending };
-      });
+      return endTurn(context);
   }
 }
 
+async function endTurn({ log, settings, checker }: Context): Promise<void> {
+  const { epoch, output } = log.state;
+  const ending = endingOf(log.state, settings.maxSteps);
+  if (!ending) return;
+  let event: EventBody = { type: "end", ...ending };
+  if (output && ending.reason === "stop") {
+    const reading = await readOutput(ending.text, checker ?? checkerFor(output.schema));
+    if (reading.fault === undefined) event = { ...event, output: reading.json };
+    else if (output.retries < OUTPUT_RETRIES) {
+      event = { type: "retry", note: askForOutput(output.schema, reading.fault) };
+    } else event = { type: "end", ...invalidOutput(ending.text, reading.fault) };
+  }
+  await log.append((now) =>
+    now.epoch === epoch && endingOf(now, settings.maxSteps) ? event : undefined,
+  );
+}
+
 /** The in-process driver. */
-export async function drive(context: Context): Promise<void> {
+export async function drive(context: Context): Promise<Outcome> {
   for (let steps; (steps = nextSteps(context)).length > 0;) {
     // One step's failure must not cost the results of those beside it.
     const settled = await Promise.allSettled(steps.map((step) => performStep(context, step)));
     for (const step of settled) if (step.status === "rejected") throw step.reason;
   }
+  return restingOutcome(context);
 }
 
 /** Ends the turn, if one is under way. Calls that have no result are answered with an error. */
-export async function stop(
-  context: Pick<Context, "settings" | "log">,
-  failure?: Failure,
-): Promise<void> {
-  await context.log.append(({ lastText: text }) =>
-    nextSteps(context).length > 0
-      ? { type: "end", reason: failure ? "failed" : "aborted", text, failure }
+export async function stop(context: Context, failure?: Failure): Promise<void> {
+  await context.log.append((now) =>
+    nextSteps(context).length > 0 || pendingCalls(now).length > 0
+      ? { type: "end", reason: failure ? "failed" : "aborted", text: now.lastText, failure }
       : undefined,
   );
 }

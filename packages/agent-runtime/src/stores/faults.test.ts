@@ -1,4 +1,11 @@
-import { copyFileSync, mkdirSync, readFileSync, truncateSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { scriptedModel } from "@windrow/model-adapters/testing";
 import { expect, test } from "vitest";
@@ -6,6 +13,7 @@ import { createAgent } from "../index.js";
 import { fileStore } from "../node.js";
 import {
   anyInput,
+  define,
   local,
   ofType,
   prose,
@@ -81,4 +89,50 @@ test("a log of version 1 opens and resumes", async () => {
   expect(textsIn(request).join()).toContain("Check the invoice.");
   expect(resultsIn(request).at(-1).output).toContain("outcome is unknown");
   expect(textsIn(request).at(-1)).toBe("Did it go through?");
+});
+
+test("a recap of version 1 is carried on, and a fork of that time is deleted with its parent", async () => {
+  const store = fileStore(tempFolder(), { sync: false });
+  const fixture = new URL("../../fixtures/fork-and-recap-v1.jsonl", import.meta.url);
+  for (const line of readFileSync(fixture, "utf8").trim().split("\n")) {
+    const { conversationId, event } = JSON.parse(line);
+    const each = { ...ref, conversationId };
+    await store.append(each, (await store.read(each)).length, event);
+  }
+  const model = scriptedModel(() => "The field is dry. ".repeat(40), { contextWindow: 3000 });
+  const agent = createAgent({ model, store, summarizer: false });
+  for (let turn = 0; turn < 15; turn++) await agent.run("c", "And now?");
+  expect(textsIn(model.requests.at(-1))[0]).toMatch(/Never mow before noon[^]*north was scouted/);
+  expect(textsIn(model.requests.at(-1))[0]).not.toBe(textsIn(model.requests[0])[0]);
+  expect(await store.list("local")).toHaveLength(2);
+  await agent.delete("c");
+  expect(await store.list("local")).toEqual([]);
+});
+
+test.each([
+  ["its first line", (text) => text.replace(",", ";"), ["c", "sound"]],
+  ["a later line", (text) => text.replace('"position":1,', ""), ["c", "sound"]],
+  ["an event", (text) => text.replace('"parts"', '"pants"'), ["c", "sound"]],
+  ["all of it", () => "Not a log.\n", ["sound"]],
+])("a file with damage to %s blocks no listing and no delete", async (_, damage, listed) => {
+  const folder = tempFolder();
+  const definitions = {
+    definitions: [define("scout", "context: fork", "Scout.")],
+    loadBody: (body) => body,
+  };
+  const open = () =>
+    createAgent({
+      model: scriptedModel(() => "Fine."),
+      definitions,
+      store: fileStore(folder, { sync: false }),
+    });
+  await open().run("sound", "Hello.");
+  await open().run("c", "/scout");
+  const agent = open();
+  const path = agent.store.pathOf(ref);
+  writeFileSync(path, damage(readFileSync(path, "utf8")));
+  const ids = await agent.store.list("local");
+  expect(ids.filter((id) => !id.includes("/fork-")).sort()).toEqual(listed);
+  await agent.delete("c");
+  expect([existsSync(path), await agent.store.list("local")]).toEqual([false, ["sound"]]);
 });

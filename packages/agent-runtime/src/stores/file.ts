@@ -4,7 +4,14 @@ import { mkdir, open, readdir, rm, type FileHandle } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { AgentError, messageOf } from "../errors.js";
 import { inOrder } from "../in-order.js";
-import { emptyIndex, endsInNewline, FILE_VERSION, readEvents, scan } from "./log-file.js";
+import {
+  emptyIndex,
+  endsInNewline,
+  FILE_VERSION,
+  readEvents,
+  salvageOwner,
+  scan,
+} from "./log-file.js";
 import type { Index, Line } from "./log-file.js";
 import type { ConversationRef, Store } from "./store.js";
 
@@ -90,9 +97,8 @@ export function fileStore(folder: string, { sync = true }: FileStoreOptions = {}
   async function* ownersIn(tenantFolder: string): AsyncGenerator<ConversationRef> {
     for (const name of await namesIn(tenantFolder)) {
       const path = join(tenantFolder, name);
-      const first = name.endsWith(".jsonl") ? await explained(path, firstLine(path)) : undefined;
-      const ref = { tenantId: first?.tenantId ?? "", conversationId: first?.conversationId ?? "" };
-      if (pathOf(ref) === path) yield ref;
+      const ref = name.endsWith(".jsonl") && (await explained(path, ownerIn(path)));
+      if (ref && pathOf(ref) === path) yield ref;
     }
   }
 
@@ -160,12 +166,18 @@ async function writeOnce(file: FileHandle, bytes: Buffer): Promise<void> {
     throw Object.assign(new Error("Short write"), { code: "ENOSPC" });
 }
 
-async function firstLine(path: string): Promise<Line | undefined> {
+/** Whose conversation a file holds. One that is damaged is still listed, if its ids can be read. */
+async function ownerIn(path: string): Promise<ConversationRef | undefined> {
   const file = await open(path).catch(ifMissing);
   if (!file) return undefined;
   try {
-    for await (const line of scan(file, path, emptyIndex(), (await file.stat()).size)) return line;
+    for await (const line of scan(file, path, emptyIndex(), (await file.stat()).size)) {
+      return { tenantId: line.tenantId ?? "", conversationId: line.conversationId ?? "" };
+    }
     return undefined;
+  } catch (error) {
+    if (!AgentError.isInstance(error)) throw error;
+    return await salvageOwner(file);
   } finally {
     await file.close();
   }
@@ -189,7 +201,7 @@ function ifMissing(error: NodeJS.ErrnoException): undefined {
 
 function explained<T>(path: string, work: Promise<T>): Promise<T> {
   return work.catch((cause: NodeJS.ErrnoException) => {
-    if (cause instanceof AgentError) throw cause;
+    if (AgentError.isInstance(cause)) throw cause;
     if (["ENOSPC", "EDQUOT", "EFBIG"].includes(cause.code ?? "")) {
       const advice = "What was stored before is intact: free some space, then resume.";
       throw new AgentError("disk_full", `The disk has no room for ${path}. ${advice}`, { cause });

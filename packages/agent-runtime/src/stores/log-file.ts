@@ -123,3 +123,15 @@ export async function endsInNewline(file: FileHandle, size: number): Promise<boo
   const { buffer } = await file.read(Buffer.alloc(1), 0, 1, size - 1);
   return buffer[0] === NEWLINE;
 }
+
+/** The ids at the start of a file that cannot be read as a log. */
+export async function salvageOwner(file: FileHandle): Promise<ConversationRef | undefined> {
+  const { buffer, bytesRead } = await file.read({ position: 0 });
+  const ids = /"tenantId":("(?:[^"\\]|\\.){1,4000}"),"conversationId":("(?:[^"\\]|\\.){1,4000}")/;
+  const found = ids.exec(decoder.decode(buffer.subarray(0, bytesRead)));
+  try {
+    return JSON.parse(`{${found?.[0]}}`) as ConversationRef;
+  } catch {
+    return undefined;
+  }
+}

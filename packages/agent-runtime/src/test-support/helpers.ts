@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseDefinition } from "@windrow/definitions";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
 import { tool } from "../index.js";
@@ -59,4 +60,12 @@ export async function driveApart(makeAgent, conversation) {
     await Promise.all(steps.map(({ id }) => makeAgent().perform(conversation, id)));
   }
   return ids;
+}
+
+export function define(slug, header, body, more = {}) {
+  const { frontmatter } = parseDefinition(
+    `skills/${slug}/SKILL.md`,
+    `---\ndescription: About ${slug}\n${header}\n---\n`,
+  );
+  return { slug, tenantId: "local", sourceTier: "workspace", frontmatter, bodyRef: body, ...more };
 }

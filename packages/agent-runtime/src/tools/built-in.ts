@@ -1,7 +1,6 @@
 // The inputs of the two tools that the runtime answers itself.
 import type { ToolSchema } from "@windrow/model-adapters";
 import * as z from "zod";
-import type { Settings } from "../options.js";
 import { SKILL_TOOL } from "../skills.js";
 
 export const recallInput = z.object({ query: z.string(), offset: z.number().nullish() });
@@ -11,7 +10,7 @@ export const skillInput = z.object({
   file: z.string().nullish(),
 });
 
-export function skillToolSchema({ definitions }: Settings): ToolSchema {
+export function skillToolSchema(readsFiles: boolean): ToolSchema {
   const text = (description: string): object => ({ type: "string", description });
   return {
     name: SKILL_TOOL,
@@ -21,7 +20,7 @@ export function skillToolSchema({ definitions }: Settings): ToolSchema {
       properties: {
         name: { type: "string" },
         arguments: text("Its arguments, or the task for it"),
-        ...(definitions?.readResource && { file: text("A file of a loaded skill, to read") }),
+        ...(readsFiles && { file: text("A file of a loaded skill, to read") }),
       },
       required: ["name"],
     },

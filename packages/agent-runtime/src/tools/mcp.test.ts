@@ -5,7 +5,7 @@ import { scriptedModel } from "@windrow/model-adapters/testing";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { createAgent, mcpTools } from "../index.js";
-import { resultsIn } from "../test-support/helpers.js";
+import { define, resultsIn } from "../test-support/helpers.js";
 
 test("the tools of a server on the official SDK plug in", async () => {
   const server = new McpServer({ name: "server", version: "1" });
@@ -44,5 +44,18 @@ test("the tools of a server on the official SDK plug in", async () => {
   ]);
   expect(tools.m_math_add.repeatable).toBe(false);
   expect((await mcpTools(client, { trustHints: true })).math_add.repeatable).toBe(true);
+
+  const adder = define("adder", "context: fork\nallowed-tools: Calculator", "Add.");
+  const forked = scriptedModel([{ calls: [adds[0]] }, "Done."]);
+  await createAgent({
+    model: forked,
+    tools: await mcpTools(client, { prefix: "m_", aliases: { "math.add": ["Calculator"] } }),
+    definitions: { definitions: [adder], loadBody: (body) => body },
+  }).run("c", "/adder");
+  expect(forked.requests[0].tools.map(({ name }) => name)).toEqual(["m_math_add", "recall"]);
+  expect(resultsIn(forked.requests[1])).toMatchObject([{ output: "5" }]);
+  await expect(mcpTools(client, { aliases: { add: "Calculator" } })).rejects.toThrow(
+    /aliases.add: .*math.add/,
+  );
   await client.close();
 });

@@ -1,5 +1,6 @@
 import type { MediaPart } from "@windrow/messages";
 import * as z from "zod";
+import { AgentError } from "../errors.js";
 import { toolOutput, type Tool } from "./tool.js";
 
 /** The part of the official SDK's `Client` that is used. */
@@ -17,6 +18,8 @@ export interface McpOptions {
   prefix?: string | undefined;
   /** Takes a tool as repeatable where the server calls it read-only or idempotent. Default: false. */
   trustHints?: boolean | undefined;
+  /** Other names that definition files use, by the server's name: `{ read_text_file: ["Read"] }`. */
+  aliases?: Record<string, string | readonly string[]> | undefined;
 }
 
 const optional = z.string().optional();
@@ -42,18 +45,21 @@ const reply = z.object({
 /** The tools of a connected MCP server, by name, for `createAgent`. */
 export async function mcpTools(
   client: McpClient,
-  { prefix = "", trustHints = false }: McpOptions = {},
+  { prefix = "", trustHints = false, aliases = {} }: McpOptions = {},
 ): Promise<Record<string, Tool>> {
   const tools = new Map<string, Tool<Record<string, unknown>>>();
+  const names = new Set<string>();
   let cursor: string | undefined;
   do {
     const listed = page.parse(await client.listTools(cursor ? { cursor } : {}));
     for (const { name, description, inputSchema, annotations } of listed.tools) {
+      names.add(name);
       // MCP allows names, such as `files.read`, that the providers refuse.
       const stem = (prefix + name).replace(/[^\w-]/g, "_").slice(0, 64);
       tools.set(tools.has(stem) ? `${stem.slice(0, 58)}_${tools.size}` : stem, {
         description,
         input: inputSchema,
+        aliases: Object.hasOwn(aliases, name) ? [aliases[name] ?? []].flat() : undefined,
         repeatable: trustHints && (annotations?.readOnlyHint || annotations?.idempotentHint),
         run: async (input, { signal }) =>
           outputOf(await client.callTool({ name, arguments: input }, undefined, { signal })),
@@ -61,6 +67,12 @@ export async function mcpTools(
     }
     cursor = listed.nextCursor;
   } while (cursor);
+  // A misspelt name would leave a tool out of reach of the rules that deny it.
+  const unknown = Object.keys(aliases).find((name) => !names.has(name));
+  if (unknown !== undefined) {
+    const fault = `the server has no such tool. It has: ${[...names].join(", ")}`;
+    throw new AgentError("invalid_input", `options.aliases.${unknown}: ${fault}`);
+  }
   return Object.fromEntries(tools);
 }
 

@@ -1,8 +1,10 @@
 import type { MediaPart, ToolCallPart } from "@windrow/messages";
 import type { ToolSchema } from "@windrow/model-adapters";
 import * as z from "zod";
-import { AgentError, messageOf } from "../errors.js";
+import { AgentError, check, messageOf } from "../errors.js";
+import type { JsonSchema } from "../log/events.js";
 import type { Result } from "../log/messages.js";
+import { mediaPart, readSchema, type Schema } from "../schemas.js";
 import type { ConversationRef } from "../stores/store.js";
 
 export interface ToolContext extends ConversationRef {
@@ -12,12 +14,10 @@ export interface ToolContext extends ConversationRef {
   signal: AbortSignal;
 }
 
-type JsonSchema = Record<string, unknown>;
-
 export interface Tool<Input = unknown> {
   description?: string | undefined;
   /** A zod 4 schema or a JSON Schema, of an object. */
-  input: z.core.$ZodType | JsonSchema;
+  input: Schema;
   /** Gives text, JSON data or a `toolOutput`. A throw goes to the model as an error result. */
   run(input: Input, context: ToolContext): unknown;
   /** Whether a call that a crash cut short may be run again. Default: false. */
@@ -29,9 +29,9 @@ export interface Tool<Input = unknown> {
 }
 
 /** Gives `run` the type of its input. */
-export function tool<Schema extends z.core.$ZodType>(
-  spec: Tool<z.output<Schema>> & { input: Schema },
-): Tool<z.output<Schema>>;
+export function tool<Zod extends z.core.$ZodType>(
+  spec: Tool<z.output<Zod>> & { input: Zod },
+): Tool<z.output<Zod>>;
 export function tool<Input = Record<string, unknown>>(
   spec: Tool<Input> & { input: JsonSchema },
 ): Tool<Input>;
@@ -56,10 +56,20 @@ export function toolOutput(output: {
   return { [OUTPUT]: result };
 }
 
+const resultSchema = z.object({
+  text: z.string().optional(),
+  attachments: z.array(mediaPart).optional(),
+});
+
+/** Throws where a part is malformed. Once stored, such a part would fail every later request. */
 export function resultOf(value: unknown): Result {
-  if (typeof value === "object" && value !== null && OUTPUT in value)
-    return value[OUTPUT] as Result;
-  return { output: typeof value === "string" ? value : (JSON.stringify(value) ?? "") };
+  if (typeof value !== "object" || value === null || !(OUTPUT in value)) {
+    return { output: typeof value === "string" ? value : (JSON.stringify(value) ?? "") };
+  }
+  const result = value[OUTPUT] as Result;
+  const subject = "The tool ran, but its result cannot be shown. toolOutput";
+  check(resultSchema, { ...result, text: result.output }, subject);
+  return { ...result, output: result.output ?? "" };
 }
 
 export interface PreparedTool {
@@ -69,32 +79,16 @@ export interface PreparedTool {
 }
 
 export function prepareTool(name: string, tool: Tool): PreparedTool {
-  const { input, description } = tool;
-  const invalid = (fault: string): AgentError =>
-    new AgentError("invalid_input", `options.tools.${name}.input: ${fault}`);
-  if (!isZod(input) && ("~standard" in input || "_def" in input) && input.type !== "object") {
-    throw invalid("must be a zod 4 schema or a JSON Schema");
+  const subject = `options.tools.${name}.input`;
+  const { json: inputSchema, checker } = readSchema(tool.input, subject);
+  if (inputSchema.type !== "object") {
+    throw new AgentError("invalid_input", `${subject}: must describe an object`);
   }
-  const { $schema, ...inputSchema }: JsonSchema = isZod(input)
-    ? z.toJSONSchema(input, { io: "input", unrepresentable: "any" })
-    : input;
-  if (inputSchema.type !== "object") throw invalid("must describe an object");
-  const checker = isZod(input) ? input : checkerFor(input);
-  return { tool, checker, schema: { name, description, inputSchema } };
+  return { tool, checker, schema: { name, description: tool.description, inputSchema } };
 }
 
-function isZod(schema: Tool["input"]): schema is z.core.$ZodType {
-  return "_zod" in schema;
-}
-
-function checkerFor(schema: JsonSchema): z.core.$ZodType {
-  try {
-    return z.fromJSONSchema(schema, { registry: z.registry() });
-  } catch {
-    // zod lacks a few keywords, such as `if`. A tool that uses one checks its own input.
-    return z.looseObject({});
-  }
-}
+export const parseInput = (input: string): unknown =>
+  input.trim() === "" ? {} : JSON.parse(input);
 
 /** The input for `run`. Throws, in words for the model, where it does not fit the schema. */
 export async function checkInput(
@@ -103,7 +97,7 @@ export async function checkInput(
 ): Promise<unknown> {
   let value: unknown;
   try {
-    value = input.trim() === "" ? {} : JSON.parse(input);
+    value = parseInput(input);
   } catch (cause) {
     throw new Error(`The input of ${name} is not JSON: ${messageOf(cause)}`, { cause });
   }

@@ -1,0 +1,29 @@
+import { scriptedModel } from "@windrow/model-adapters/testing";
+import { expect, test } from "vitest";
+import { createAgent, ModelError } from "../index.js";
+import { call, define, eventsOf, local, ofType, read } from "../test-support/helpers.js";
+
+/** A model that keeps its own bill. */
+function billed(script, options) {
+  const model = scriptedModel(script, options);
+  const bill = { inputTokens: 0, outputTokens: 0 };
+  async function* stream(request) {
+    for await (const event of model.stream(request)) {
+      for (const key in bill) bill[key] += event.usage?.[key] ?? 0;
+      yield event;
+    }
+  }
+  return { ...model, stream, bill };
+}
+const inputOf = (entries) => entries.reduce((sum, { usage }) => sum + (usage?.inputTokens ?? 0), 0);
+
+test("a reply that was paid for but could not be used is counted", async () => {
+  const usage = { inputTokens: 70, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 9 };
+  const reply = { message: { role: "assistant", parts: [] }, stopReason: "stop", usage };
+  const agent = createAgent({
+    model: scriptedModel([new ModelError("Odd", { kind: "invalid_response", reply }), "Fine."]),
+  });
+  await expect(agent.run("c", "Go")).rejects.toThrow("Odd");
+  const resumed = await agent.resume("c");
+  expect((await agent.result("c")).usage.inputTokens).toBe(resumed.usage.inputTokens + 70);
+});
