@@ -9,4 +9,9 @@ export class PostgresStoreError extends Error {
     super(message, options);
     this.code = code;
   }
+
+  /** Unlike `instanceof`, also true for an error from another installed copy of this package. */
+  static isInstance(error: unknown): error is PostgresStoreError {
+    return error instanceof Error && error.name === "PostgresStoreError";
+  }
 }

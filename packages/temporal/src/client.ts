@@ -1,5 +1,12 @@
 import type { Client, WorkflowHandle } from "@temporalio/client";
-import type { Agent, ConversationRef, Input, Outcome, SendOptions } from "@windrow/agent-runtime";
+import type {
+  Agent,
+  ConversationRef,
+  Decision,
+  Input,
+  Outcome,
+  SendOptions,
+} from "@windrow/agent-runtime";
 import * as z from "zod";
 import { ConversationError } from "./errors.js";
 import { follow, type FollowOptions, type StoredEvent } from "./follow.js";
@@ -28,9 +35,11 @@ export interface ConversationClient {
   start(ref: ConversationRef, input: Input, options?: SendOptions): Promise<Started>;
   /** Has the workers perform whatever steps the log leaves due. Safe at any time. */
   resume(ref: ConversationRef): Promise<void>;
+  /** Stores a decision on a call that awaits approval, and has the workers go on. Safe to repeat. */
+  decide(ref: ConversationRef, id: string, decision: Decision): Promise<void>;
   /** The stored events, each once and in order, until the conversation is at rest. */
   follow(ref: ConversationRef, options?: FollowOptions): AsyncIterable<StoredEvent>;
-  /** Waits until the conversation is at rest, and gives how its last turn ended. */
+  /** Waits until the conversation is at rest, and gives how its last turn ended or what it waits for. */
   result(ref: ConversationRef, options?: Pick<FollowOptions, "signal">): Promise<Outcome>;
   /** Ends the turn as `aborted`, at once, and then aborts the steps that are running. */
   cancel(ref: ConversationRef): Promise<void>;
@@ -82,32 +91,44 @@ export function conversationClient(options: ClientOptions): ConversationClient {
     async start(ref, input, options = {}) {
       const { from, events } = await agent.store.readLatest(checked(ref));
       const messageId = await agent.send(ref, input, options);
-      await wake(ref, messageId).catch((cause: Error) => {
-        const message = `Message ${messageId} is stored, but Temporal was not told: ${cause.message}. Call resume to go on.`;
-        throw new ConversationError("not_signalled", message, { cause });
-      });
+      await wake(ref, messageId).catch(notSignalled(`Message ${messageId}`));
       const earlier = events.findIndex((event) => event.type === "user" && event.id === messageId);
       return { messageId, from: from + (earlier < 0 ? events.length : earlier) };
     },
 
+    async decide(ref, id, decision) {
+      await agent.decide(checked(ref), id, decision);
+      await wake(ref).catch(notSignalled("The decision"));
+    },
+
     async result(ref, { signal } = {}) {
-      const { from } = await agent.store.readLatest(checked(ref));
-      let outcome: Outcome | undefined;
-      for await (const { event } of follow(source, ref, { from, signal })) {
-        if (event.type === "checkpoint") outcome = event.state.outcome;
-        if (event.type !== "end") continue;
-        const { reason, text, failure } = event;
-        outcome = { reason, text, ...(failure && { failure }) };
+      for (;;) {
+        const { from, events } = await agent.store.readLatest(checked(ref));
+        if (events.length === 0) {
+          const name = JSON.stringify(ref.conversationId);
+          throw new ConversationError("not_found", `There is no conversation ${name}.`);
+        }
+        for await (const stored of follow(source, ref, { from: from + events.length, signal }))
+          void stored;
+        // Another message may have come since it was at rest.
+        const result = await agent.result(ref);
+        if (!result) continue;
+        const { usage, usageByModel, ...outcome } = result;
+        return outcome;
       }
-      if (outcome) return outcome;
-      const name = JSON.stringify(ref.conversationId);
-      throw new ConversationError("not_found", `There is no conversation ${name}.`);
     },
 
     async cancel(ref) {
       await agent.stop(checked(ref));
       await (await handle(ref)).signal(INTERRUPT_SIGNAL).catch(ifNoWorkflow);
     },
+  };
+}
+
+function notSignalled(what: string): (cause: Error) => never {
+  return (cause) => {
+    const message = `${what} is stored, but Temporal was not told: ${cause.message}. Call resume to go on.`;
+    throw new ConversationError("not_signalled", message, { cause });
   };
 }
 

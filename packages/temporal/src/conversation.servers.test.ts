@@ -1,4 +1,4 @@
-import { memoryStore, ModelError } from "@windrow/agent-runtime";
+import { memoryStore, ModelError, PENDING } from "@windrow/agent-runtime";
 import { test, vi } from "vitest";
 import { calls, gate, openScene, ref, toolOf } from "./test-support/scene.js";
 
@@ -216,4 +216,22 @@ it("the longest ids are accepted", async ({ open, expect }) => {
   const long = { tenantId: "汉".repeat(400), conversationId: "'/\n😀".repeat(80) };
   await conversations.start(long, "Hi.");
   expect((await conversations.result(long)).text).toBe("Yes.");
+});
+
+it("a wait for approval holds no workflow, and the answer after it is typed", async ({
+  open,
+  expect,
+}) => {
+  const { conversations, agent } = await open({
+    script: [calls("pay", "look"), "Not JSON.", '{"paid":false}'],
+    tools: { pay: toolOf(() => "Paid."), look: toolOf(() => "seen") },
+    approve: ({ name }) => name === "look" || PENDING,
+  });
+  const output = { type: "object", properties: { paid: { type: "boolean" } } };
+  await conversations.start(ref, "Pay.", { output });
+  const { pending } = await conversations.result(ref);
+  await (await conversations.handle(ref)).result();
+  await conversations.decide(ref, pending[0].id, "Not today");
+  expect((await conversations.result(ref)).output).toEqual({ paid: false });
+  expect(await resultsIn({ agent })).toContain("The user refused this call: Not today");
 });

@@ -8,4 +8,9 @@ export class ConversationError extends Error {
     super(message, options);
     this.code = code;
   }
+
+  /** Unlike `instanceof`, also true for an error from another installed copy of this package. */
+  static isInstance(error: unknown): error is ConversationError {
+    return error instanceof Error && error.name === "ConversationError";
+  }
 }

@@ -2,6 +2,8 @@ import type { Agent, ConversationRef, LogEvent } from "@windrow/agent-runtime";
 import { ConversationError } from "./errors.js";
 
 const PAGE_EVENTS = 100;
+/** After one of these a step is nearly always due, so the whole log is not read to find that out. */
+const LEADS_ON = ["user", "reply", "started", "retry"];
 /** After this many polls with no news, it asks whether anything is still at work. */
 const QUIET_POLLS = 20;
 /** Between storing a message and signalling it, no workflow need be running. */
@@ -40,11 +42,11 @@ export async function* follow(
     const events = await agent.store.read(ref, { from, to: from + PAGE_EVENTS });
     for (const event of events) {
       yield { position: from++, event };
-      mayRest = event.type === "end" || event.type === "checkpoint";
+      mayRest = !LEADS_ON.includes(event.type);
       [isAbandoned, lastNews] = [false, Date.now()];
     }
     if (events.length === PAGE_EVENTS) continue;
-    if (isDone && (mayRest || events.length === 0)) return;
+    if (isDone && events.length === 0) return;
     if (isAbandoned) {
       const name = JSON.stringify(ref.conversationId);
       const message = `Conversation ${name} has steps left, but no workflow. Call resume to go on.`;

@@ -15,7 +15,7 @@ export interface Policy {
   retryDelayMs: number;
   /** How long a silent worker keeps its step. Default: 20,000. */
   heartbeatTimeoutMs: number;
-  /** The longest that one try may take, a whole fork or a wait for approval included. Default: an hour. */
+  /** The longest that one try may take, a whole fork included. Default: an hour. */
   stepTimeoutMs: number;
   /** Steps before the workflow continues as new, with an empty history. Default: 200. */
   stepsPerRun: number;
