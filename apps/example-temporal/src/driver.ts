@@ -32,12 +32,11 @@ export function driverOf(agent: Agent, conversations: ConversationClient, heard:
   }
 
   return {
-    async *run(id, input, { signal } = {}) {
-      for await (const event of turn(id, (ref) => conversations.start(ref, input), signal)) {
-        if (event.type === "end" && event.failure) throw new Error(event.failure.message);
-        yield event;
-      }
-    },
+    run: (id, input, { signal } = {}) =>
+      orThrow(turn(id, (ref) => conversations.start(ref, input), signal)),
+    // `conversations.decide` would start the workers before `turn` is listening to them.
+    decide: (id, callId, decision) => agent.decide(id, callId, decision),
+    resume: (id, { signal } = {}) => orThrow(turn(id, (ref) => conversations.resume(ref), signal)),
     async compact(id, { instructions, signal } = {}) {
       if ((await agent.history(id)).length === 0) return undefined;
       async function begin(ref: ConversationRef): Promise<void> {
@@ -51,4 +50,11 @@ export function driverOf(agent: Agent, conversations: ConversationClient, heard:
       return receipt;
     },
   };
+}
+
+async function* orThrow(events: AsyncIterable<TurnEvent>): AsyncGenerator<TurnEvent> {
+  for await (const event of events) {
+    if (event.type === "end" && event.failure) throw new Error(event.failure.message);
+    yield event;
+  }
 }

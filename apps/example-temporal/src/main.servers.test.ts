@@ -17,7 +17,7 @@ function example(args, input = "") {
 
 test("the demonstration holds on PostgreSQL and Temporal", async () => {
   const { stdout } = await example([]);
-  expect(stdout.match(/✓/g)).toHaveLength(3);
+  expect(stdout.match(/✓/g)).toHaveLength(4);
   expect(stdout).toContain("is in PostgreSQL");
 });
 

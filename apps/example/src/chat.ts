@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline/promises";
+import type { PendingCall } from "@windrow/agent-runtime";
 import type { Driver } from "./host.js";
-import { explain, say, show, showReceipt } from "./terminal.js";
+import { endLine, explain, say, show, showReceipt } from "./terminal.js";
 
 /** Talks until the input ends. Resolves to whether the last turn went through. */
 export async function chat(agent: Driver, id: string): Promise<boolean> {
@@ -9,6 +10,7 @@ export async function chat(agent: Driver, id: string): Promise<boolean> {
   );
   const lines = createInterface({ input: process.stdin, output: process.stdout, prompt: "\n> " });
   let turn: AbortController | undefined;
+  let pending: PendingCall[] = [];
   let [isOpen, isWell] = [true, true];
   lines.on("close", () => (isOpen = false));
   lines.on("SIGINT", () => (turn ? turn.abort() : lines.close()));
@@ -17,23 +19,48 @@ export async function chat(agent: Driver, id: string): Promise<boolean> {
   for await (const line of lines) {
     turn = new AbortController();
     try {
-      await take(agent, id, line.trim(), turn.signal);
+      const [call] = pending;
+      if (call && line.trim()) await agent.decide(id, call.id, decisionIn(line.trim()));
+      pending = [];
+      pending = await take(agent, id, call ? undefined : line.trim(), turn.signal);
       isWell = true;
     } catch (error) {
       explain(error);
       isWell = false;
     }
     turn = undefined;
+    endLine();
     if (isOpen) lines.prompt();
   }
   return isWell;
 }
 
-async function take(agent: Driver, id: string, line: string, signal: AbortSignal): Promise<void> {
-  if (/^\/compact(\s|$)/.test(line)) {
+function decisionIn(answer: string): boolean | string {
+  return /^(?:y|yes)$/i.test(answer) || (!/^(?:n|no)$/i.test(answer) && answer);
+}
+
+/** Takes one line, or with none goes on after a decision. Resolves to the calls that await one. */
+async function take(
+  agent: Driver,
+  id: string,
+  line: string | undefined,
+  signal: AbortSignal,
+): Promise<PendingCall[]> {
+  if (line === "") return [];
+  if (line && /^\/compact(\s|$)/.test(line)) {
     const instructions = line.slice("/compact".length).trim();
     const receipt = await agent.compact(id, { instructions, signal });
-    return receipt ? showReceipt(receipt) : say("There is nothing to compact yet.");
+    if (receipt) showReceipt(receipt);
+    else say("There is nothing to compact yet.");
+    return [];
   }
-  if (line) for await (const event of agent.run(id, line, { signal })) show(event);
+  let pending: PendingCall[] = [];
+  for await (const event of line ? agent.run(id, line, { signal }) : agent.resume(id, { signal })) {
+    show(event);
+    if (event.type === "end") pending = event.pending ?? [];
+  }
+  const [call] = pending;
+  if (call)
+    say(`Allow ${call.name} ${JSON.stringify(call.input)}? Type y, n, or why not.`, "yellow");
+  return pending;
 }

@@ -1,5 +1,6 @@
+import type { Outcome } from "@windrow/agent-runtime";
 import type { ScriptedModel } from "@windrow/model-adapters/testing";
-import type { Driver } from "./host.js";
+import type { Driver, TurnEvent } from "./host.js";
 import { PAGE_LINES, WINDOW } from "./script.js";
 import { say, show, showUser } from "./terminal.js";
 import { filesIn, linesOf } from "./tools.js";
@@ -36,7 +37,7 @@ function lostDetail(pages: Pages, inView: string): { path: string; line: number;
   throw new Error("The script found no rare word in these files to ask about.");
 }
 
-/** Plays four turns, and resolves to whether the agent came through them with all that it needed. */
+/** Plays five turns, and resolves to whether the agent came through them with all that it needed. */
 export async function demonstrate(
   agent: Driver,
   model: ScriptedModel,
@@ -45,36 +46,54 @@ export async function demonstrate(
 ): Promise<boolean> {
   const pages = await pagesIn(folder);
   say(
-    `The model here is a script. It claims a window of ${WINDOW.claimed} tokens and has ${WINDOW.actual}.`,
+    `An agent reads this code. Its model is a script, which claims a window of ${WINDOW.claimed} tokens`,
   );
   say(
-    "The tools, the overflow and the compactions are real. For a real model: --model provider/id",
+    `and has ${WINDOW.actual}. The tools, the overflow and the compactions are real. Each bar is one call`,
   );
+  say("of the model, and shows how full its window was. For a real model: --model provider/id");
 
   const seen = new Set<string>();
-  async function ask(input: string): Promise<string> {
-    showUser(input);
-    let answer = "";
-    for await (const event of agent.run(id, input)) {
+  async function watch(events: AsyncIterable<TurnEvent>): Promise<Outcome | undefined> {
+    let outcome: Outcome | undefined;
+    for await (const event of events) {
       show(event);
-      seen.add(event.type === "tool-call" ? event.name : event.type);
+      seen.add(event.type === "tool-result" && !event.isError ? event.name : event.type);
       if (event.type === "compaction" && event.receipt.stages.fold.items > 0) seen.add("fold");
-      if (event.type === "end") answer = event.text;
+      if (event.type === "end") outcome = event;
     }
-    return answer;
+    return outcome;
+  }
+  function ask(input: string): Promise<Outcome | undefined> {
+    showUser(input);
+    return watch(agent.run(id, input));
   }
 
   await ask("What is in this folder?");
   await ask(`One rule: end your last answer with "${SIGN_OFF}"`);
+
+  const [call] = (await ask("Save this note: tour the code today."))?.pending ?? [];
+  const hasWaited = !!call && !seen.has("save_note");
+  if (call) {
+    say(
+      "  approval: the run has ended, and the call waits in the log. The demo says yes.",
+      "yellow",
+    );
+    await agent.decide(id, call.id, true);
+    await watch(agent.resume(id));
+  }
+
   await ask(`/tour ${[...pages.keys()].join(" ")}`);
   const { path, line, word } = lostDetail(pages, JSON.stringify(model.requests.at(-1)));
-  const answer = await ask(`Without reading ${path} again: which line had "${word}"?`);
+  const question = `Without reading ${path} again: which line had "${word}"?`;
+  const answer = (await ask(question))?.text ?? "";
 
   const checks: [boolean, string][] = [
+    [hasWaited && seen.has("save_note"), "The note was saved only once it had been approved."],
     [seen.has("overflow"), "The model refused a request as too long, and the run went on."],
     [
       seen.has("fold") && answer.endsWith(SIGN_OFF),
-      "The rule of turn 2 outlived the fold, unpinned.",
+      "The rule of turn 2 was still obeyed after its turn had been folded into a recap.",
     ],
     [
       seen.has("recall") && answer.includes(`line ${line}.`),

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -34,9 +34,10 @@ test("with no arguments it says that it is scripted, overflows, compacts and ans
   const { status, stdout, stderr } = await example(["--store", temp()]);
   expect([status, stderr]).toEqual([0, ""]);
   expect(stdout).toMatch(
-    /is a script[^]*█[^]*overflow: [^]*compaction: [^]*recall [^]*It was line \d+\. Make hay/,
+    /is a script[^]*█[^]*approval: [^]*overflow: [^]*compaction: [^]*recall\([^]*It was line \d+\. Make hay/,
   );
-  expect(stdout.match(/✓/g)).toHaveLength(3);
+  expect(stdout.match(/✓/g)).toHaveLength(4);
+  expect(stdout.split("\n").length).toBeLessThan(60);
 });
 
 test.each([
@@ -65,6 +66,7 @@ test.each([
   const [store, model, folder] = [memoryStore(), demoModel(), here("../../../packages/messages")];
   const agent = await createExampleAgent({
     folder,
+    notes: join(temp(), "notes.txt"),
     model,
     summarizer: false,
     store: { ...store, ...fault(store) },
@@ -104,6 +106,35 @@ test("with --model it chats, and a later process goes on with the conversation",
   });
   expect(first.stdout).not.toContain("\x1b");
   expect((await example(args, "Again\n")).stdout).toContain("I see 4 messages.");
+});
+
+test("in a chat, a note is saved only after a yes", async () => {
+  const server = createServer(async (request, response) => {
+    const { role, content } = JSON.parse(Buffer.concat(await request.toArray())).messages.at(-1);
+    const note = { name: "save_note", arguments: JSON.stringify({ text: content }) };
+    const delta =
+      role === "tool" ? { content } : { tool_calls: [{ index: 0, id: "call_0", function: note }] };
+    response.setHeader("content-type", "text/event-stream");
+    response.end(
+      `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason: "stop" }] })}\n\ndata: [DONE]\n\n`,
+    );
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const [folder, url] = [temp(), `http://127.0.0.1:${server.address().port}/v1`];
+  const args = [
+    "--store",
+    folder,
+    "--model",
+    "llamacpp/local",
+    "--base-url",
+    url,
+    "--context-window",
+    "8000",
+  ];
+  const { stdout } = await example(args, "One\nToo short\nTwo\n\nY\n");
+  expect(stdout).toMatch(/Allow save_note[^]*refused this call: Too short[^]*Allow[^]*Saved\./);
+  expect(readFileSync(join(folder, "notes.txt"), "utf8")).toBe("Two\n");
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import type { Agent, Outcome, StepEvent, Store } from "@windrow/agent-runtime";
+import type { Agent, Decision, Outcome, StepEvent, Store } from "@windrow/agent-runtime";
 import { fileStore } from "@windrow/agent-runtime/node";
 
 export type TurnEvent = StepEvent | ({ type: "end" } & Outcome);
@@ -8,6 +8,8 @@ export type TurnEvent = StepEvent | ({ type: "end" } & Outcome);
 /** What the demonstration and the chat need of an agent, wherever its steps run. */
 export interface Driver {
   run(id: string, input: string, options?: { signal?: AbortSignal }): AsyncIterable<TurnEvent>;
+  decide(id: string, callId: string, decision: Decision): Promise<void>;
+  resume(id: string, options?: { signal?: AbortSignal }): AsyncIterable<TurnEvent>;
   compact(id: string, options?: Parameters<Agent["compact"]>[1]): ReturnType<Agent["compact"]>;
 }
 

@@ -23,7 +23,7 @@ With no --model, a scripted model plays a demonstration.
   --base-url URL        where that model is served
   --context-window N    its window in tokens, if it is not a well-known model
   --conversation ID     with --model: go on with an earlier conversation
-  --store FOLDER        where conversations are kept (default: .cache/conversations)
+  --store FOLDER        where conversations and notes are kept (default: .cache/conversations)
   --temporal            run on PostgreSQL and Temporal, which it starts (needs micromamba)`;
 
 const text = { type: "string" } as const;
@@ -70,10 +70,12 @@ async function start(args: string[], given?: Host): Promise<boolean> {
   if (values.temporal && !given) return runOnTemporal(args);
 
   const contextWindow = window ? Number(window) : undefined;
-  const host = given ?? inProcess(values.store ?? join(REPOSITORY, ".cache", "conversations"));
+  const kept = values.store ?? join(REPOSITORY, ".cache", "conversations");
+  const host = given ?? inProcess(kept);
   const script = demoModel();
   const agent = await createExampleAgent({
     folder,
+    notes: join(kept, "notes.txt"),
     store: host.store,
     ...(modelId
       ? { model: modelFromId(modelId, { env: process.env, baseUrl, contextWindow }) }

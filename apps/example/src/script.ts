@@ -30,6 +30,10 @@ function reply({ messages }: ModelRequest): ScriptedReply {
   const result = last?.type === "tool-result" ? last : undefined;
   const asked = fromUser.join("\n");
 
+  if (result?.name === "save_note") return result.isError ? "I could not save it." : "It is saved.";
+  const note = /^Save this note: (.+)/.exec(fromUser.at(-1) ?? "")?.[1];
+  if (note) return call("save_note", { text: note });
+
   const word = /which line had "(\w+)"/.exec(asked)?.[1];
   if (word) {
     const line = new RegExp(`^(\\d+): .*${word}`, "m").exec(parts.map(textOf).join("\n"))?.[1];

@@ -2,11 +2,14 @@ import { stripVTControlCharacters, styleText } from "node:util";
 import type { Receipt } from "@windrow/compaction";
 import type { TurnEvent } from "./host.js";
 
-const BAR_WIDTH = 30;
+const BAR_WIDTH = 16;
+const ARGUMENT_WIDTH = 26;
 const LINE_WIDTH = 100;
 
 type Style = Parameters<typeof styleText>[0];
 let isMidLine = false;
+/** Whether the line that is being written is a gauge, which calls may join but text may not. */
+let isGaugeOpen = false;
 
 /** Files and models write what is shown here, and must not be able to steer the terminal. */
 function write(text: string, style?: Style): void {
@@ -16,7 +19,13 @@ function write(text: string, style?: Style): void {
 }
 
 export function say(text: string, style?: Style): void {
-  write(`${isMidLine ? "\n" : ""}${text}\n`, style);
+  endLine();
+  write(`${text}\n`, style);
+}
+
+export function endLine(): void {
+  if (isMidLine) write("\n");
+  isGaugeOpen = false;
 }
 
 function brief(text: string): string {
@@ -35,17 +44,33 @@ export function showReceipt({ tokensBefore, tokensAfter, stages, summary }: Rece
   if (summary.cause) say(`  no summary: ${brief(summary.cause)}`, "yellow");
 }
 
+/** A call on one line: its name, and the end of its first argument. */
+function describeCall(name: string, input: string): string {
+  const first = /:\s*"((?:[^"\\]|\\.){0,500})/.exec(input)?.[1] ?? "";
+  const shown = first.length > ARGUMENT_WIDTH ? `…${first.slice(1 - ARGUMENT_WIDTH)}` : first;
+  return `${name}(${shown.toWellFormed()})`;
+}
+
+/** Each model call is one line: how full the window was, and the tools that it called. */
 export function show(event: TurnEvent): void {
-  if (event.type === "text") write(event.text);
-  if (event.type === "tool-call") say(`  ${brief(`${event.name} ${event.input}`)}`, "cyan");
+  if (event.type === "text") {
+    if (isGaugeOpen) endLine();
+    write(event.text);
+  }
+  if (event.type === "tool-call") write(`  ${describeCall(event.name, event.input)}`, "cyan");
   if (event.type === "tool-result" && event.isError) say(`  ${brief(event.output)}`, "red");
   if (event.type === "overflow") say(`  overflow: ${event.message}`, "yellow");
   if (event.type === "compaction") showReceipt(event.receipt);
-  if (event.type === "end" && event.reason !== "stop") say(`  ended: ${event.reason}`, "yellow");
+  if (event.type === "end" && event.reason !== "stop" && !event.pending) {
+    say(`  ended: ${event.reason}`, "yellow");
+  }
   if (event.type === "usage" && event.source === "model") {
     const { usage, window } = event;
     const filled = Math.min(BAR_WIDTH, Math.ceil((usage.inputTokens / window) * BAR_WIDTH));
-    say(`  ${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${usage.inputTokens} / ${window}`, "dim");
+    const bar = "█".repeat(filled).padEnd(BAR_WIDTH, "░");
+    endLine();
+    write(`  ${bar} ${`${usage.inputTokens} / ${window}`.padStart(12)}`, "dim");
+    isGaugeOpen = true;
   }
 }
 

@@ -1,5 +1,5 @@
-import { readFile, stat } from "node:fs/promises";
-import { join, posix } from "node:path";
+import { appendFile, mkdir, readFile, stat } from "node:fs/promises";
+import { dirname, join, posix } from "node:path";
 import { tool, type Tool } from "@windrow/agent-runtime";
 import { globby } from "globby";
 import { z } from "zod";
@@ -86,4 +86,17 @@ export function readOnlyTools(folder: string): Record<string, Tool> {
       },
     }),
   };
+}
+
+/** The one tool that changes anything, and so the one that needs approval. */
+export function noteTool(file: string): Tool {
+  return tool({
+    description: "Adds a line to the user's notes.",
+    input: z.object({ text: z.string().min(1) }),
+    async run({ text }) {
+      await mkdir(dirname(file), { recursive: true });
+      await appendFile(file, `${text}\n`);
+      return "Saved.";
+    },
+  });
 }
