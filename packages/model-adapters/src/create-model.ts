@@ -50,7 +50,7 @@ export function createModel(settings: Settings, driver: Driver): Model {
       } catch (error) {
         signal?.throwIfAborted();
         if (hasSpoken) throw error;
-        const amended = driver.amend?.(request, error);
+        const amended = driver.amend?.(request, error) ?? withoutOutput(request, error);
         if (amended) {
           request = amended;
           continue;
@@ -65,6 +65,15 @@ export function createModel(settings: Settings, driver: Driver): Model {
   }
 
   return { id, contextWindow, maxOutputTokens, ...(family && { family }), stream };
+}
+
+/** Not every model has structured output, or has it for every schema. */
+function withoutOutput(
+  { output, ...rest }: ModelRequest,
+  error: unknown,
+): ModelRequest | undefined {
+  const isRefused = ModelError.isInstance(error) && error.kind === "invalid_request";
+  return output && isRefused ? rest : undefined;
 }
 
 /** Catches the likely slip of passing a provider's own messages. */

@@ -21,6 +21,11 @@ export interface ModelRequest {
   tools?: readonly ToolSchema[] | undefined;
   /** `none` forbids calls but still sends the tools, which keeps the prompt cache. Default `auto`. */
   toolChoice?: "auto" | "none" | "required" | undefined;
+  /**
+   * The JSON Schema of an object that the reply's text should be. The provider enforces what it can.
+   * A request that it refuses is sent again without this, so ask in the prompt too, and check the text.
+   */
+  output?: { schema: Record<string, unknown> } | undefined;
   maxOutputTokens?: number | undefined;
   /** From compaction. A provider that does not understand it never sees it. */
   requestPatch?: RequestPatch | undefined;

@@ -8,6 +8,7 @@ import { resolveEndpoint, type Api, type HttpModelOptions } from "../transport/e
 import { post } from "../transport/http.js";
 import { assembleAnthropic } from "./anthropic-reply.js";
 import { historyWriter, toJson, writeBody, type Step } from "./history.js";
+import { anthropicOutput } from "./output.js";
 import { staleThinking } from "./stale-thinking.js";
 
 export interface AnthropicOptions extends HttpModelOptions {
@@ -62,6 +63,7 @@ export function anthropicModel(id: string, options: AnthropicOptions = {}): Mode
           tools: mark ? markLast(schemas, mark) : schemas,
           tool_choice: toolChoice && { type: TOOL_CHOICES[toolChoice] },
         }),
+        output_config: anthropicOutput(request),
         system: system && mark ? markLast(unmarked(system), mark) : system,
       };
       // The step before the last ends where the previous request did, however many blocks came since.

@@ -9,6 +9,7 @@ import { post } from "../transport/http.js";
 import { fitChat } from "./chat-dialects.js";
 import { assembleChat } from "./chat-reply.js";
 import { historyWriter, writeBody } from "./history.js";
+import { openaiOutput } from "./output.js";
 
 export interface OpenAIChatOptions extends HttpModelOptions {
   /** Whose rules and windows apply, named as in `modelFromId`. Default: told from `baseUrl`. */
@@ -30,12 +31,14 @@ export function openaiChatModel(id: string, options: OpenAIChatOptions = {}): Mo
   return createModel(settings, {
     start(request) {
       const { tools = [], toolChoice, signal } = request;
+      const format = openaiOutput(request, id);
       const fields = {
         model: id,
         stream: true,
         // Mistral reports usage unasked, and refuses fields that it does not know.
         ...(provider !== "mistral" && { stream_options: { include_usage: true } }),
         [outputField]: request.maxOutputTokens ?? settings.maxOutputTokens,
+        response_format: format && { type: "json_schema", json_schema: format },
         ...(tools.length > 0 && {
           tools: tools.map(({ name, description, inputSchema }) => ({
             type: "function",

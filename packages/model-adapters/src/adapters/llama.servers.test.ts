@@ -55,6 +55,13 @@ describe.each(APIS)("%s on llama.cpp", (api) => {
   });
 });
 
+test("a schema makes even a model with random weights answer in JSON", async () => {
+  const model = ADAPTERS.chat("tiny", { baseUrl: `${server.url}/v1`, contextWindow });
+  const schema = { type: "object", properties: { ok: { type: "boolean" } }, required: ["ok"] };
+  const { text } = await generate(model, { ...HELLO, output: { schema } });
+  expect(JSON.parse(text)).toEqual({ ok: expect.any(Boolean) });
+});
+
 test("the README's example runs", async () => {
   const [, code] = /```ts server\n(.*?)```/s.exec(readFileSync("README.md", "utf8"));
   const env = { ...process.env, BASE_URL: `${server.url}/v1` };

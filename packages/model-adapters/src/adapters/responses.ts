@@ -7,6 +7,7 @@ import { resolveSettings } from "../settings.js";
 import { bearer, resolveEndpoint, type HttpModelOptions } from "../transport/endpoint.js";
 import { post } from "../transport/http.js";
 import { historyWriter, writeBody } from "./history.js";
+import { openaiOutput } from "./output.js";
 import { assembleResponse } from "./responses-reply.js";
 
 const API = { baseUrl: OPENAI_URL, path: "/responses", headers: bearer };
@@ -29,12 +30,14 @@ export function openaiResponsesModel(id: string, options: HttpModelOptions = {})
         maxOutputTokens = settings.maxOutputTokens,
         signal,
       } = request;
+      const format = openaiOutput(request, id);
       const fields = {
         model: id,
         stream: true,
         store: false,
         include,
         max_output_tokens: Math.max(maxOutputTokens, MIN_OUTPUT_TOKENS),
+        text: format && { format: { type: "json_schema", ...format } },
         ...(tools.length > 0 && {
           // Strict mode is this API's default, and would make optional properties required.
           tools: tools.map(({ name, description, inputSchema }) => ({

@@ -1,3 +1,4 @@
+import { openaiOutput } from "../adapters/output.js";
 import { staleThinking } from "../adapters/stale-thinking.js";
 import { createModel, type Attempt } from "../create-model.js";
 import { toModelError } from "../errors/describe.js";
@@ -51,10 +52,12 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
 
   function callOptions(request: ModelRequest): Record<string, unknown> {
     const { tools = [], toolChoice = "auto" } = request;
+    const format = openaiOutput(request, settings.id);
     return {
       ...merge(options.settings ?? {}, stale?.patchFor(request) && DROP_STALE),
       prompt: writePrompt(request, model.specificationVersion, isClaude),
       maxOutputTokens: request.maxOutputTokens ?? settings.maxOutputTokens,
+      ...(format && { responseFormat: { type: "json", name: format.name, schema: format.schema } }),
       ...(tools.length > 0 && {
         tools: tools.map(({ name, description, inputSchema }) => ({
           type: "function",
