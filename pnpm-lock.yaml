@@ -551,6 +551,9 @@ importers:
       '@windrow/tokens':
         specifier: workspace:^
         version: link:../tokens
+      fflate:
+        specifier: ^0.8.4
+        version: 0.8.4
       image-meta:
         specifier: ^0.2.2
         version: 0.2.2

@@ -61,7 +61,7 @@ export async function compact<M extends Wire, Wire = unknown>(
     ...before,
     groups: dropStaleReasoning(before.groups, history.firstRepaired, settings),
   };
-  const fits = tokensOf(view) <= settings.maxTokens && !settings.force;
+  const fits = view.leaveAlone || (tokensOf(view) <= settings.maxTokens && !settings.force);
   const after = fits ? { view, folded: 0 } : await shrinkWithSummary(view, settings);
   const accounted = account(sent, before, after, settings);
   const receipt = {

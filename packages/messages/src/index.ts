@@ -41,9 +41,11 @@ export type {
   ToolPart,
   ToolResultPart,
 } from "./message.js";
+export { imageDetail, messageRules, type MessageRules } from "./message-rules.js";
 export { checkPairing } from "./pairing.js";
 export { repairSequence } from "./repair.js";
 export { heldByServer, writeRequest } from "./request.js";
+export { detachEdits } from "./stored-items.js";
 export {
   bindsThinking,
   DROP_STALE_THINKING,

@@ -118,10 +118,13 @@ describe.each(APIS)("$name", ({ name, format, conversations: generated }) => {
         const said = (all) =>
           partsOf(all, "text").filter(({ text }) => !text.startsWith("[windrow:"));
         expect(said(after)).toEqual(said(before));
-        // A repeated call may get a new id.
+        // A repeated call may get a new id, and half of a provider's own call goes.
+        const isHalved = problems.some(({ code }) => code === "half-server-call");
         const isRenamed = problems.some(({ code }) => code === "duplicate-call-id");
         const called = (all) =>
-          partsOf(all, "tool-call").map((call) => (isRenamed ? { ...call, id: "" } : call));
+          partsOf(all, "tool-call")
+            .filter((call) => !(isHalved && call.providerExecuted))
+            .map((call) => (isRenamed ? { ...call, id: "" } : call));
         expect(called(after)).toEqual(called(before));
         wire.forEach((message, index) => {
           const isSound = !problems.some((problem) => problem.index === index);

@@ -51,6 +51,8 @@ const gemini2Tiles: Formula = (long, short) => {
 
 const FORMULAS = {
   openai: patches(Infinity, 120),
+  // The image is first fitted into 512 px a side.
+  "openai-low": patches(256, 120),
   "openai-high": patches(2500, 120),
   "gpt-5.5": patches(10_000, 120),
   "gpt-5.2": patches(6144, 120),

@@ -1,7 +1,12 @@
 import type { Settings } from "../options.js";
 import { readRecap } from "../recap/read.js";
 import { newestSource } from "../summary/shrink-with-summary.js";
-import { withBridges, withoutBridges } from "../view/bridges.js";
+import {
+  hasVersion1Bridges,
+  withBridges,
+  withoutBridges,
+  withVersion1Bridges,
+} from "../view/bridges.js";
 import { madeEntry, withChanges, type Group } from "../view/entry.js";
 import type { History } from "../view/history.js";
 import { mayHoldStaleReasoning } from "../view/stale-reasoning.js";
@@ -75,7 +80,7 @@ export function applyPlan(plan: Plan, occasion: Occasion): Restored | undefined 
   const text = plan.recap ?? "";
   const view = {
     ...whole,
-    groups: withBridges(groups, settings),
+    groups: (!checks || plan.version1Bridges ? withVersion1Bridges : withBridges)(groups, settings),
     recap: content && { entry: madeEntry("user", text, settings), content, text },
   };
   const firstUndone = undone[0] ?? Infinity;
@@ -111,6 +116,7 @@ export function makePlan(
     checks: Object.fromEntries(changed.map(({ source }) => [source, checkAt(source, occasion)])),
     turns: turns.length,
     summarized,
+    ...(hasVersion1Bridges(view.groups, occasion.settings) && { version1Bridges: true }),
     repairs: repairs.length,
     staleReasoning,
   };

@@ -23,6 +23,8 @@ export interface Plan extends Basis {
   /** How many turns the history had, and how many of them the recap's summary has read. */
   turns?: number | undefined;
   summarized?: number | undefined;
+  /** The requests go on as version 1 made them, so that the provider's cache holds. */
+  version1Bridges?: boolean | undefined;
   /** How many faults the history had. Reasoning is dropped only for a new one. */
   repairs: number;
   staleReasoning: boolean;
@@ -97,6 +99,7 @@ const schema = z.object({
       checks: z.optional(z.record(z.string(), z.string())),
       turns: z.optional(index),
       summarized: z.optional(index),
+      version1Bridges: z.optional(z.boolean()),
       repairs: index,
       staleReasoning: z.boolean(),
     }),

@@ -66,7 +66,7 @@ export async function takeStep<M>(step: Step): Promise<{ result: Prepared<M>; se
   let found = index && lookUp(after.view, recalled, { index, room: Infinity }, step);
   const tokens = tokensOf(withRecalled(after.view, recalled.concat(found ?? []), settings));
 
-  const mustShrink = tokens > settings.maxTokens || !!settings.force;
+  const mustShrink = !before.leaveAlone && (tokens > settings.maxTokens || !!settings.force);
   if (mustShrink) {
     // What was recalled goes first, which is an edit like any other.
     firstEdited = Math.min(firstEdited, ...recalled.map(({ covers }) => covers - 1));

@@ -269,7 +269,7 @@ describe("the user's words", () => {
       count,
       budgetRatio: 0.45,
     });
-    expect(first.messages[1]).toBe(answered[0]);
+    expect(first.messages[2]).toBe(answered[0]);
     for (const messages of [[...asked, ...answered], first.messages]) {
       const { requests } = await ledgerAfter(messages);
       expect(requests[1]).toEqual({

@@ -1,13 +1,17 @@
-import type { Family, MediaPart } from "@windrow/messages";
+import { imageDetail, type Family, type MediaPart } from "@windrow/messages";
 import { imageTokens, type Counter } from "@windrow/tokens";
 import { ENCODED_BLOB } from "../opaque.js";
 import { imageMeta } from "image-meta";
+import { pdfPages } from "./pdf.js";
 
 /** How PNG, GIF, WebP and JPEG start in base64, and how much of each holds its dimensions. */
 const HEADER_LENGTH: Record<string, number> = { iVBO: 64, R0lG: 64, UklG: 64, "/9j/": 131_072 };
 const UNKNOWN_SIZE = { width: 1024, height: 1024 };
 
-// Providers charge for documents by the page and for sound by the second, and we decode neither.
+/** A page's picture and a usual amount of text. Gemini charges for the picture alone. */
+const PAGE_TOKENS: Record<Family, number> = { anthropic: 2000, openai: 1500, gemini: 560 };
+
+// Sound is charged by the second and other documents by their text, and we decode neither.
 const FILE_TOKENS = { least: 1500, most: 30_000, bytesEach: 100 };
 
 function dimensionsOf(data = ""): { width: number; height: number } {
@@ -25,8 +29,12 @@ function dimensionsOf(data = ""): { width: number; height: number } {
 
 export function mediaTokens(media: MediaPart, family: Family | undefined): number {
   if (media.mediaType.startsWith("image")) {
-    return imageTokens(dimensionsOf(media.data), family ?? "openai");
+    const detail = (family ?? "openai") === "openai" && imageDetail(media);
+    const formula = detail === "low" || detail === "high" ? (`openai-${detail}` as const) : family;
+    return imageTokens(dimensionsOf(media.data), formula ?? "openai");
   }
+  const pages = pdfPages(media.data ?? "");
+  if (pages) return pages * PAGE_TOKENS[family ?? "anthropic"];
   const bytes = (media.data?.length ?? 0) * 0.75;
   if (media.mediaType.startsWith("text/") && bytes > 0) return Math.ceil(bytes / 3);
   const { least, most, bytesEach } = FILE_TOKENS;

@@ -1,8 +1,10 @@
-import type { Family, Message, Part } from "@windrow/messages";
+import { messageRules, type Family, type Message, type Part } from "@windrow/messages";
 import type { Counter } from "@windrow/tokens";
 import { isRecord } from "../json.js";
 import { sum } from "../numbers.js";
 import { encryptedTokens, mediaTokens, opaqueTokens } from "./media.js";
+import { loadedToolTokens } from "./tools.js";
+import { isUnseen } from "./unseen.js";
 
 /** Tokens that are not text: 3 and the role for a message, as OpenAI documents, and a call's syntax. */
 export const FRAMING = { request: 3, message: 4, call: 4, result: 4 };
@@ -10,10 +12,13 @@ export const FRAMING = { request: 3, message: 4, call: 4, result: 4 };
 export interface Scale {
   count: Counter;
   family: Family | undefined;
+  /** The request's tools, of which a message may load a deferred one. */
+  tools?: unknown;
 }
 
 export function partTokens(part: Part, scale: Scale): number {
   const { count, family } = scale;
+  if (isUnseen(part)) return 0;
   switch (part.type) {
     case "text":
       return count(part.text);
@@ -40,9 +45,12 @@ export function partTokens(part: Part, scale: Scale): number {
 }
 
 export function messageTokens(message: Message, scale: Scale): number {
+  if (isUnseen(message)) return 0;
+  const loads = scale.tools ? messageRules(message).loads : undefined;
+  const loaded = loads ? loadedToolTokens(scale.tools, loads, scale.count) : 0;
   const speaker = message.native?.["openai-chat"]?.name;
   const name = typeof speaker === "string" ? 1 + scale.count(speaker) : 0;
-  return FRAMING.message + name + sum(message.parts, (part) => partTokens(part, scale));
+  return FRAMING.message + name + loaded + sum(message.parts, (part) => partTokens(part, scale));
 }
 
 /** A system prompt that is sent beside the messages: a string, text blocks, or a Gemini content. */

@@ -7,17 +7,59 @@ import { sum } from "../numbers.js";
 const ANTHROPIC_TOOL_PROMPT = 675;
 const FRAMING = { tool: 7, properties: 3, property: 3, enum: -3, item: 3, end: 12 };
 
+function listOf(tools: unknown): unknown[] {
+  if (Array.isArray(tools)) return tools;
+  if (!isRecord(tools)) return [];
+  // Bedrock's `toolConfig` holds a list, and the AI SDK's set has a tool under each name.
+  return Array.isArray(tools.tools) ? tools.tools : Object.entries(tools);
+}
+
+/** Who keeps this tool's definition out of the window until a search loads it, if anyone. */
+function deferredBy(tool: unknown): "anthropic" | "openai" | undefined {
+  const definition: unknown = Array.isArray(tool) ? tool[1] : tool;
+  if (!isRecord(definition)) return undefined;
+  if (definition.defer_loading) return "input_schema" in definition ? "anthropic" : "openai";
+  const { providerOptions: options } = definition;
+  return (["anthropic", "openai"] as const).find(
+    (name) => isRecord(options) && isRecord(options[name]) && options[name].deferLoading,
+  );
+}
+
+function nameOf(tool: unknown): unknown {
+  return Array.isArray(tool) ? tool[0] : isRecord(tool) && tool.name;
+}
+
+function definitionTokens(tool: unknown, family: Family | undefined, count: Counter): number {
+  const deferral = deferredBy(tool);
+  if (deferral === "anthropic") return 0;
+  if (!isRecord(tool)) return FRAMING.tool + count(JSON.stringify(tool));
+  // OpenAI shows a deferred tool's name and description, and of a namespace only its own.
+  const heading = (): number => FRAMING.tool + count(label(tool.name, tool.description));
+  if (deferral) return heading();
+  if (tool.type === "namespace" && Array.isArray(tool.tools)) {
+    const shown = tool.tools.filter((inner) => !deferredBy(inner));
+    return heading() + sum(shown, (inner) => FRAMING.tool + count(JSON.stringify(inner)));
+  }
+  return isRecord(tool.function) && family !== "anthropic"
+    ? FRAMING.tool + chatFunctionTokens(tool.function, count)
+    : FRAMING.tool + count(JSON.stringify(tool));
+}
+
 /** What the tool definitions add to a request. They may be in any API's spelling. */
 export function toolTokens(tools: unknown, family: Family | undefined, count: Counter): number {
-  const list: unknown[] = Array.isArray(tools) ? tools : tools ? Object.entries(tools) : [];
+  const list = listOf(tools);
   if (list.length === 0) return 0;
-  const definitions = sum(list, (tool) =>
-    isRecord(tool) && isRecord(tool.function) && family !== "anthropic"
-      ? chatFunctionTokens(tool.function, count)
-      : count(JSON.stringify(tool)),
-  );
   const hiddenPrompt = family === "anthropic" ? ANTHROPIC_TOOL_PROMPT : 0;
-  return definitions + list.length * FRAMING.tool + FRAMING.end + hiddenPrompt;
+  return sum(list, (tool) => definitionTokens(tool, family, count)) + FRAMING.end + hiddenPrompt;
+}
+
+/** Anthropic puts a deferred tool's definition where a message refers to it. */
+export function loadedToolTokens(tools: unknown, names: readonly string[], count: Counter): number {
+  const wanted = new Set<unknown>(names);
+  const loaded = listOf(tools).filter(
+    (tool) => wanted.has(nameOf(tool)) && deferredBy(tool) === "anthropic",
+  );
+  return sum(loaded, (tool) => FRAMING.tool + count(JSON.stringify(tool)));
 }
 
 /** OpenAI's published formula. What it leaves out, such as nested schemas, is counted as JSON. */

@@ -1,9 +1,11 @@
 import type { Part, Role } from "@windrow/messages";
+import { isUnseen } from "../size/unseen.js";
 
 export type Key = "text" | "input" | "output";
 
 /** The texts of a part that the provider lets us shorten or mask. */
 export function editableKeys(part: Part, role: Role): Key[] {
+  if (isUnseen(part)) return [];
   switch (part.type) {
     case "text":
       return ["text"];

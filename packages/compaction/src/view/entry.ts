@@ -1,7 +1,8 @@
-import type { Message, Part } from "@windrow/messages";
+import { detachEdits, type Message, type Part } from "@windrow/messages";
 import { sum } from "../numbers.js";
 import type { Settings } from "../options.js";
 import { messageTokens } from "../size/request.js";
+import { markLike } from "../size/unseen.js";
 
 /** New content for one part, or `null` to remove it. A compactor's state stores these. */
 export type Change = null | {
@@ -27,7 +28,12 @@ export interface Entry {
   /** What goes in the request: `[given]` until something changes. */
   wire: unknown[];
   tokens: number;
+  /** The caller pinned it, or the provider needs it. */
   pinned: boolean;
+  /** It is the provider's own compaction, or the bridge after that. The recap comes later. */
+  precedesRecap?: boolean;
+  /** What a bridge before it must hold, where the provider wants reasoning in every reply. */
+  bridgeReasoning?: Part;
 }
 
 /** Messages that stay or go together. */
@@ -54,8 +60,13 @@ export function entryOf(
 }
 
 /** A message that compaction itself adds. */
-export function madeEntry(role: Message["role"], text: string, settings: Settings): Entry {
-  const [given] = settings.format.write([{ role, parts: [{ type: "text", text }] }]);
+export function madeEntry(
+  role: Message["role"],
+  text: string,
+  settings: Settings,
+  before: Part[] = [],
+): Entry {
+  const [given] = settings.format.write([{ role, parts: [...before, { type: "text", text }] }]);
   return entryOf(given, settings.format.read(given), -1, settings);
 }
 
@@ -78,13 +89,17 @@ export function withChanges(entry: Entry, more: Changes, settings: Settings): En
     changes[Number(index)] = change && { ...changes[Number(index)], ...change };
   }
   const parts = entry.original.parts.map((part, index) => changePart(part, changes[index]));
-  const edited = { ...entry.original, parts: parts.filter((part) => part !== null) };
+  const left = parts.filter((part) => part !== null);
+  const changed = new Set(parts.flatMap((part, index) => (part && changes[index] ? [part] : [])));
+  const edited = { ...entry.original, parts: detachEdits(left, changed) };
   let wire: unknown[] = [];
   if (edited.parts.length > 0) {
     wire = format.replace ? [format.replace(entry.given, edited)] : format.write([edited]);
   }
   // Measured as written, since a format may wrap what it is given.
-  const tokens = sum(wire, (message) => messageTokens(format.read(message), settings));
+  const tokens = sum(wire, (message) =>
+    messageTokens(markLike(format.read(message), entry.original), settings),
+  );
   return { ...entry, changes, parts, wire, tokens };
 }
 

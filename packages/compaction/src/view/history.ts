@@ -1,16 +1,24 @@
-import { repairSequence, type Message, type Problem } from "@windrow/messages";
+import { messageRules, repairSequence } from "@windrow/messages";
+import type { Message, MessageRules, Problem } from "@windrow/messages";
 import { list } from "../checks.js";
 import { checked } from "../errors.js";
 import { sum } from "../numbers.js";
 import type { Settings } from "../options.js";
 import { claimedRecap } from "../recap/read.js";
 import { messageTokens, systemTokens } from "../size/request.js";
+import { markUnseen } from "../size/unseen.js";
+
+export interface Turn {
+  given: unknown;
+  message: Message;
+  rules: MessageRules;
+}
 
 /** The caller's messages, made valid and read. */
 export interface History {
   /** The system prompt's messages, which are never changed. */
   system: unknown[];
-  turns: { given: unknown; message: Message }[];
+  turns: Turn[];
   repairs: Problem[];
   /** The index in `turns` of the first that a repair changed or moved. */
   firstRepaired: number;
@@ -37,11 +45,24 @@ function promptLength(messages: readonly Message[], settings: Settings): number 
   return crowded ? prompt : leading.length;
 }
 
+function readTurns(wire: readonly unknown[], { format }: Settings): Turn[] {
+  const messages = wire.map((given) => format.read(given));
+  const rules = messages.map(messageRules);
+  return markUnseen(messages, rules).map((message, index) => ({
+    given: wire[index],
+    message,
+    rules: rules[index] ?? {},
+  }));
+}
+
 export function readHistory(messages: readonly unknown[], settings: Settings): History {
-  const { format } = settings;
   checked(list, messages, "messages");
-  const { messages: valid, problems } = repairSequence(format, messages);
-  const all = valid.map((given) => ({ given, message: format.read(given) }));
+  let { messages: valid, problems } = repairSequence(settings.format, messages);
+  let all = readTurns(valid, settings);
+  // What looks like a fault may be made good by the part of the history that the server holds.
+  if (problems.length > 0 && all.some(({ rules }) => rules.isReference)) {
+    [valid, problems, all] = [[...messages], [], readTurns(messages, settings)];
+  }
   const start = promptLength(
     all.map(({ message }) => message),
     settings,

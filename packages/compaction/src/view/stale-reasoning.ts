@@ -1,4 +1,4 @@
-import { isBoundToPrefix, type Part } from "@windrow/messages";
+import { bindsThinking, isBoundToPrefix, type Part } from "@windrow/messages";
 import { hasMarker } from "../markers.js";
 import type { Settings } from "../options.js";
 import { hasPart, withChanges, type Changes, type Entry, type Group } from "./entry.js";
@@ -15,14 +15,16 @@ function withoutBound(entry: Entry, settings: Settings): Entry {
 
 /**
  * Removes the reasoning that an edit at `source` voids: all from there on that the provider binds to
- * what came before it. An open tool round keeps its own, since the provider demands it back.
+ * what came before it. An open tool round keeps its own, which older models demand back and
+ * `requestPatch` makes harmless to newer ones. With no patch, a newer model takes it only without.
  */
 export function dropStaleReasoning(
   groups: readonly Group[],
   source: number,
   settings: Settings,
 ): Group[] {
-  const open = openRound(groups);
+  const mustGo = settings.canPatch === false && bindsThinking(settings.model);
+  const open = mustGo ? undefined : openRound(groups);
   return groups.map((group, index) =>
     index === open || !hasPart(group, isBoundToPrefix) || (group.at(-1)?.source ?? -1) < source
       ? group
@@ -44,7 +46,9 @@ function isMarked(part: Part): boolean {
  * Whether bound reasoning follows an edit: one at `source`, or a recap, clip or mask. Messages do not
  * show whether such a block is older than the edit, so this errs towards yes, which is harmless.
  */
-export function mayHoldStaleReasoning({ recap, groups }: View, source: number): boolean {
+export function mayHoldStaleReasoning(view: View, source: number): boolean {
+  const { recap, groups } = view;
+  if (view.takesNoPatch) return false;
   const last = groups.findLastIndex((group) => hasPart(group, isBoundToPrefix));
   if (last === -1) return false;
   if (recap || (groups[last]?.[0]?.source ?? -1) >= source) return true;

@@ -1,4 +1,4 @@
-import { groupStarts } from "@windrow/messages";
+import { bindsThinking, groupStarts } from "@windrow/messages";
 import type { FixedTokens } from "../errors.js";
 import { callsByResult } from "../read/exchanges.js";
 import { isObservation } from "../read/user-text.js";
@@ -9,8 +9,10 @@ import type { Recap } from "../recap/layout.js";
 import { carriedRecap, claimedRecap, readRecap } from "../recap/read.js";
 import { FRAMING, messageTokens, systemTokens } from "../size/request.js";
 import { toolTokens } from "../size/tools.js";
+import { recapPosition } from "./bridges.js";
 import { entryOf, looseTokens, type Entry, type Group } from "./entry.js";
-import type { History } from "./history.js";
+import type { History, Turn } from "./history.js";
+import { bridgeReasoning, lastCompaction, neededTurns, reasonToLeave } from "./provider-needs.js";
 
 /** The conversation as it will be sent. */
 export interface View {
@@ -20,6 +22,10 @@ export interface View {
   recap?: { entry: Entry; content: Recap; text: string } | undefined;
   groups: Group[];
   warnings: string[];
+  /** It must be sent as it is, whatever its size. A warning says why. */
+  leaveAlone?: boolean;
+  /** The model needs no `requestPatch`, or the caller cannot send one. */
+  takesNoPatch?: boolean;
 }
 
 function groupsOf(entries: Entry[]): Group[] {
@@ -28,9 +34,18 @@ function groupsOf(entries: Entry[]): Group[] {
     entries[index - 1]?.original.role === "assistant" &&
     entries[index]?.original.role === "user" &&
     entries[index].original.parts.some((part) => part.type === "text" && isObservation(part.text));
-  const starts = groupStarts(entries.map(({ original }) => original)).filter(
-    (index) => !answersCommand(index),
+  const cuts = new Set(
+    groupStarts(entries.map(({ original }) => original)).filter((index) => !answersCommand(index)),
   );
+  entries.forEach(({ source }, index) => {
+    const before = entries[index - 1];
+    if (!before) return;
+    // Turns that only a fold made neighbours are not one group. Nor does a provider's compaction
+    // that is a message of its own hold the work that follows it.
+    const standsAlone = before.precedesRecap && before.parts.length === 1 && cuts.has(index - 1);
+    if (source !== before.source + 1 || standsAlone) cuts.add(index);
+  });
+  const starts = [...cuts].sort((a, b) => a - b);
   return starts
     .map((start, index) => entries.slice(start, starts[index + 1]))
     .filter((group) => group.length > 0);
@@ -52,11 +67,21 @@ function withPins(group: Group, settings: Settings): Group {
 /** A view of the turns at `indexes`, with no recap and nothing changed. */
 export function viewOf(history: History, indexes: Iterable<number>, settings: Settings): View {
   const { format, count, family } = settings;
+  const { turns } = history;
+  const needed = neededTurns(turns, settings);
+  const compaction = lastCompaction(turns);
+  const reasoning = bridgeReasoning(turns);
   const entries: Entry[] = [];
   for (const index of indexes) {
-    const turn = history.turns[index];
-    if (turn) entries.push(entryOf(turn.given, turn.message, index, settings));
+    const turn = turns[index];
+    if (!turn) continue;
+    const entry = entryOf(turn.given, turn.message, index, settings);
+    entry.pinned = needed.has(index);
+    if (index === compaction) entry.precedesRecap = true;
+    if (reasoning && reasoning.from <= index) entry.bridgeReasoning = reasoning.part;
+    entries.push(entry);
   }
+  const reason = reasonToLeave(turns);
   const leading = sum(history.system, (given) => messageTokens(format.read(given), settings));
   return {
     system: history.system,
@@ -66,30 +91,53 @@ export function viewOf(history: History, indexes: Iterable<number>, settings: Se
       framing: FRAMING.request,
     },
     groups: groupsOf(entries).map((group) => withPins(group, settings)),
-    warnings: [],
+    warnings: reason ? [reason] : [],
+    leaveAlone: reason !== undefined,
+    takesNoPatch: settings.canPatch === false || !bindsThinking(settings.model),
   };
 }
 
-/** A view of all of `history`, whose first turn may be the recap of an earlier call. */
-export function viewWithOwnRecap(history: History, settings: Settings): View {
-  const [first] = history.turns;
-  const text = first && settings.trustRecap !== false ? claimedRecap(first.message) : undefined;
-  if (!first || text === undefined) return viewOf(history, history.turns.keys(), settings);
+/** A recap opens the turns, or is the first thing that the user says after a provider's compaction. */
+function findRecap(
+  turns: readonly Turn[],
+): { index: number; turn: Turn; text: string } | undefined {
+  const compaction = lastCompaction(turns);
+  const isSpoken = ({ message }: Turn, index: number): boolean =>
+    index > compaction && message.role === "user" && message.parts[0]?.type !== "tool-result";
+  for (const index of compaction === -1 ? [0] : [turns.findIndex(isSpoken), 0]) {
+    const turn = turns[index];
+    const text = turn && claimedRecap(turn.message);
+    if (turn && text !== undefined) return { index, turn, text };
+  }
+  return undefined;
+}
 
-  const view = viewOf(history, [...history.turns.keys()].slice(1), settings);
-  const entry = entryOf(first.given, first.message, 0, settings);
+/** A view of all of `history`, which may hold the recap of an earlier call. */
+export function viewWithOwnRecap(history: History, settings: Settings): View {
+  const all = [...history.turns.keys()];
+  const found = settings.trustRecap === false ? undefined : findRecap(history.turns);
+  if (!found) return viewOf(history, all, settings);
+
+  const { index, turn, text } = found;
+  const view = viewOf(history, all.toSpliced(index, 1), settings);
+  const entry = entryOf(turn.given, turn.message, index, settings);
   const content = readRecap(text);
   if (content) return { ...view, recap: { entry, content, text } };
   return {
     ...view,
     recap: { entry, content: carriedRecap(text), text },
-    warnings: ["The recap is damaged or from a newer release. It is carried as text."],
+    warnings: [
+      ...view.warnings,
+      "The recap is damaged or from a newer release. It is carried as text.",
+    ],
   };
 }
 
 export function messagesOf({ system, recap, groups }: View): unknown[] {
-  const messages = [...system, ...(recap?.entry.wire ?? [])];
-  for (const group of groups) for (const { wire } of group) messages.push(...wire);
+  const entries = groups.flat();
+  if (recap) entries.splice(recapPosition(groups, recap.entry), 0, recap.entry);
+  const messages = [...system];
+  for (const { wire } of entries) messages.push(...wire);
   return messages;
 }
 

@@ -25,6 +25,10 @@ function hasBlankText(message: Fields): boolean {
   return typeof content === "string" ? isBlank(content) : blocksOf(message).some(isBlankBlock);
 }
 
+function hasAny(message: Fields, blocks: Set<Fields>): boolean {
+  return blocks.size > 0 && childrenOf(message).some((block) => blocks.has(block));
+}
+
 function setsConfig(message: Fields = {}): boolean {
   return message.output_config != null;
 }
@@ -38,6 +42,29 @@ function excessMarks(messages: readonly AnthropicMessage[]): number {
   return messages.reduce((sum, message) => sum + marksIn(message), -MAX_CACHE_MARKS);
 }
 
+/**
+ * The halves of calls that Anthropic ran itself: a result with no call, and a call that has no
+ * result although the user has spoken since. A paused turn, or a script that awaits a tool, is whole.
+ */
+function loneHalves(messages: readonly AnthropicMessage[]): Set<Fields> {
+  const lone = new Set<Fields>();
+  const open = new Map<unknown, { block: Fields; index: number }>();
+  let lastSpoken = -1;
+  messages.forEach((message: Fields, index) => {
+    const blocks = childrenOf(message);
+    if (message.role === "user" && !blocks.some(({ type }) => type === "tool_result"))
+      lastSpoken = index;
+    if (message.role !== "assistant") return;
+    for (const block of blocks) {
+      const type = String(block.type);
+      if (type.endsWith("_tool_use")) open.set(block.id, { block, index });
+      else if (type.endsWith("_tool_result") && !open.delete(block.tool_use_id)) lone.add(block);
+    }
+  });
+  for (const { block, index } of open.values()) if (index < lastSpoken) lone.add(block);
+  return lone;
+}
+
 export function checkAnthropic(
   pairing: Problem[],
   messages: Message[],
@@ -45,8 +72,11 @@ export function checkAnthropic(
 ): Problem[] {
   let excess = excessMarks(wire);
   const tooMany = `A request takes at most ${MAX_CACHE_MARKS} cache_control marks.`;
+  const lone = loneHalves(wire);
+  const half = "A call that the provider ran lacks its result, or such a result lacks its call.";
   return [
     ...pairing,
+    ...flag(wire, "half-server-call", half, (message) => hasAny(message, lone)),
     ...emptyMessages(messages, (m, at) => m.parts.length === 0 && !setsConfig(wire[at])),
     ...flag(wire, "blank-text", "A text is empty or only white space.", hasBlankText),
     ...flag(wire, "too-many-cache-marks", tooMany, (message) => {
@@ -59,18 +89,20 @@ export function checkAnthropic(
 
 export function mendAnthropic(messages: readonly AnthropicMessage[]): AnthropicMessage[] {
   let excess = excessMarks(messages);
+  const lone = loneHalves(messages);
 
   function mendBlocks(parent: Fields, isMessage: boolean): Fields[] {
     return childrenOf(parent).flatMap((block) => {
       const hasChildren = isMessage && Array.isArray(block.content);
       const mended = { ...block, ...(hasChildren && { content: mendBlocks(block, false) }) };
       if (block.cache_control != null && excess-- > 0) delete (mended as Fields).cache_control;
-      return isBlankBlock(block) ? [] : [mended];
+      return isBlankBlock(block) || lone.has(block) ? [] : [mended];
     });
   }
 
   return messages.flatMap((message) => {
-    if (!hasBlankText(message) && (excess <= 0 || marksIn(message) === 0)) return [message];
+    const hasExcessMark = excess > 0 && marksIn(message) > 0;
+    if (!hasBlankText(message) && !hasExcessMark && !hasAny(message, lone)) return [message];
     const content = mendBlocks(message, true);
     return content.length > 0 ? [{ ...message, content }] : [];
   });
