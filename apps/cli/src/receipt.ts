@@ -10,7 +10,8 @@ export interface CommandReceipt extends Receipt {
   from: string;
   /** The API that was written, or `recap`. */
   to: string;
-  encoding: "o200k";
+  /** `o200k`, or the value of `--tokenizer`. */
+  encoding: string;
   model?: string | undefined;
   output?: string | undefined;
   requestPatch?: RequestPatch | undefined;
@@ -108,12 +109,13 @@ function repairs({ repairs }: Receipt): string[] {
 }
 
 function verdict(receipt: CommandReceipt, { green }: Colors): string {
-  const { compacted, tokensBefore, tokensAfter, maxTokens } = receipt;
+  const { compacted, tokensBefore, tokensAfter, maxTokens, encoding } = receipt;
   const limit = countOf(maxTokens, "token");
   const saved = Math.floor(100 * (1 - tokensAfter / tokensBefore));
   const outcome = compacted
     ? `Fits in ${limit}${saved > 0 ? `, ${saved}% smaller` : ""}.`
     : `Already fits in ${limit}.`;
+  if (encoding !== "o200k") return `${green(outcome)} Counted with ${safeLine(encoding)}.`;
   const model = OWN_TOKENIZER[receipt.to];
   const caveat = model ? `; ${model}'s own count differs, so leave a margin` : "";
   return `${green(outcome)} Counted exactly in o200k${caveat}.`;

@@ -1,4 +1,5 @@
 import type { Log } from "@windrow/messages/logs";
+import type { Counter } from "@windrow/tokens";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { APIS, type Api } from "../apis.js";
 import { FileError, isExpected, UsageError } from "../errors.js";
@@ -14,16 +15,18 @@ import {
   type SummaryOptions,
 } from "../summarizer.js";
 import { colorsFor, printWarning, safeText } from "../terminal.js";
+import { loadCounter, tokenizerFiles, tokenizerOption } from "../tokenizer.js";
 
 interface Options extends InputFlags, ModelFlags {
   maxTokens?: number;
   to?: Api;
   output?: string;
   recap?: boolean;
+  tokenizer?: string;
   json?: boolean;
 }
 
-type Limits = SummaryOptions & { maxTokens: number };
+type Limits = SummaryOptions & { maxTokens: number; count: Counter };
 
 interface Result {
   text: string;
@@ -66,6 +69,7 @@ export function compactCommand(): Command {
     .addOption(
       new Option("--recap", "print only a recap of it all, as a hand-over note").conflicts("to"),
     )
+    .addOption(tokenizerOption())
     .option("--model <provider/id>", "add this model's summary to the recap")
     .option("--base-url <url>", "where the model is served, if not by its provider")
     .option(
@@ -87,8 +91,10 @@ function parseApi(text: string): Api {
 async function run(file: string, options: Options): Promise<void> {
   const maxTokens = options.maxTokens ?? (options.recap ? RECAP_TOKENS : undefined);
   if (!maxTokens) throw new UsageError("say how small to make it, as in --max-tokens 32k");
-  const limits = { maxTokens, ...(await summaryOptions(options)) };
-  const write = await openOutput(options.output, [file]);
+  const { tokenizer } = options;
+  const summary = await summaryOptions(options);
+  const write = await openOutput(options.output, [file, ...(await tokenizerFiles(tokenizer))]);
+  const limits = { maxTokens, ...summary, count: await loadCounter(tokenizer) };
   const log = await readTranscript(file, options);
 
   const work = options.recap ? recapOf(log, limits) : compacted(log, limits, options.to);
@@ -98,20 +104,19 @@ async function run(file: string, options: Options): Promise<void> {
   await write(result.text);
 
   const output = options.output === "-" ? undefined : options.output;
-  const source = { file: nameOf(file), from: log.kind, encoding: "o200k", output } as const;
+  const source = { file: nameOf(file), from: log.kind, encoding: tokenizer ?? "o200k", output };
   report({ ...source, model: options.model, ...result.receipt }, options);
 }
 
 async function compacted(log: Log, limits: Limits, to: Api | undefined): Promise<Result> {
   const { compact } = await import("@windrow/compaction");
-  const { countTokens: count } = await import("@windrow/tokens/o200k");
   const { stringifyJson } = await import("@windrow/messages/logs");
   const { convert } = await import("../convert.js");
 
   // Converted first, so that what fits and is valid is the very request that gets written.
   const { request, repairs } = to ? convert(log, to) : { request: log, repairs: [] };
   const { format, system, tools } = request;
-  const options = { ...limits, format, system, tools, count };
+  const options = { ...limits, format, system, tools };
   const { messages, receipt, requestPatch } = await compact(request.messages, options);
   return {
     text: `${safeText(stringifyJson(outputOf(request, messages), 2))}\n`,
@@ -132,8 +137,7 @@ async function compacted(log: Log, limits: Limits, to: Api | undefined): Promise
 async function recapOf(log: Log, limits: Limits): Promise<Result> {
   const { messages, format, system, tools, warnings } = log;
   const { handOver } = await import("@windrow/compaction");
-  const { countTokens: count } = await import("@windrow/tokens/o200k");
-  const { recap, receipt } = await handOver(messages, { ...limits, format, system, tools, count });
+  const { recap, receipt } = await handOver(messages, { ...limits, format, system, tools });
   return {
     text: `${recap}\n`,
     receipt: { to: "recap", ...receipt, warnings: [...warnings, ...receipt.warnings] },

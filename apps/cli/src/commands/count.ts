@@ -6,7 +6,7 @@ import { checkKind, nameOf, readInput } from "../input.js";
 import { countOf, formatNumber } from "../numbers.js";
 import { toJson } from "../output.js";
 import { colorsFor, printError, printWarning, safeLine } from "../terminal.js";
-import { loadTokenizer, tokenizerOption } from "../tokenizer.js";
+import { loadCounter, tokenizerOption } from "../tokenizer.js";
 
 interface Options {
   from?: string;
@@ -52,10 +52,7 @@ async function run(files: string[], options: Options): Promise<void> {
   }
   const kind = await checkKind(options.from);
   const { tokenizer } = options;
-  const count =
-    tokenizer === undefined
-      ? (await import("@windrow/tokens/o200k")).countTokens
-      : await loadTokenizer(tokenizer);
+  const count = await loadCounter(tokenizer);
   const counts: Count[] = [];
   for (const file of files) {
     try {
