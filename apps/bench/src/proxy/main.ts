@@ -1,0 +1,138 @@
+import type { ServerResponse } from "node:http";
+import { median, printMachine, printTable } from "../report.js";
+import { chatStep, makeHistory, toolStep, type Step } from "./histories.js";
+import { KINDS, startRig, type Kind } from "./rig.js";
+
+const ROUNDS = 5;
+const CHUNKS = 2000;
+const PATIENCE_MS = 2000;
+
+interface Load {
+  name: string;
+  step: Step;
+  /** The limit, as a share of the history. */
+  share: number;
+}
+
+const LOADS: Load[] = [
+  { name: "Tool loop that fits", step: toolStep, share: 2 },
+  { name: "Tool loop, compacted earlier", step: toolStep, share: 0.8 },
+  { name: "Chat, compacted earlier", step: chatStep, share: 0.8 },
+];
+
+/** CPU time for a request that adds one short step, and for the first request of a new process. */
+async function measureCpu(
+  kind: Kind,
+  { step, share }: Load,
+  tokens: number,
+): Promise<{ next: number; first: number }> {
+  const rig = await startRig(kind, tokens * share);
+  const messages = makeHistory(step, tokens);
+  async function time(requests: number): Promise<number> {
+    const before = await rig.read();
+    for (let sent = 0; sent < requests; sent++) {
+      messages.push(...step(messages.length, 1));
+      await (await rig.post({ model: "gpt", messages })).text();
+    }
+    const after = await rig.read();
+    // A round that compacted is not what is being measured.
+    return requests > 1 && after.compactions > before.compactions
+      ? NaN
+      : (after.cpuMs - before.cpuMs) / requests;
+  }
+  const first = await time(1);
+  const requests = tokens > 100_000 ? 8 : 30;
+  const rounds = [];
+  for (let round = 0; round < 2 * ROUNDS; round++) rounds.push(await time(requests));
+  rig.stop();
+  return { first, next: median(rounds.slice(ROUNDS).filter((each) => !Number.isNaN(each))) };
+}
+
+async function compareCpu(): Promise<void> {
+  const rows = [];
+  for (const tokens of [100_000, 1_000_000]) {
+    for (const load of LOADS) {
+      const results = [];
+      for (const kind of KINDS) results.push(await measureCpu(kind, load, tokens));
+      const [bare = NaN, rewriting = NaN, own = NaN] = results.map(({ next }) => next);
+      const times = [bare, rewriting, own].map((time) => time.toFixed(1));
+      const ratios = [bare, rewriting].map((time) => `${(own / time).toFixed(1)}×`);
+      rows.push([
+        load.name,
+        `${tokens / 1000}k`,
+        ...times,
+        ...ratios,
+        results[2]?.first.toFixed(0) ?? "",
+      ]);
+    }
+  }
+  const header = [
+    "Request",
+    "Tokens",
+    "Bare",
+    "Rewriting",
+    "Windrow",
+    "÷ bare",
+    "÷ rewriting",
+    "Windrow's first",
+  ];
+  printTable("CPU for one request, in ms", header, rows);
+}
+
+/** The upstream sends a chunk only when the client has the last, so a held chunk would stall it. */
+async function measureStream(kind: Kind): Promise<string[]> {
+  let upstream: ServerResponse | undefined;
+  const rig = await startRig(kind, 100_000, (response) => {
+    upstream = response.writeHead(200, { "content-type": "text/event-stream" });
+    response.flushHeaders();
+  });
+  const reader = (
+    await rig.post({ model: "gpt", stream: true, messages: makeHistory(toolStep, 5000) })
+  ).body?.getReader();
+  const delays = [];
+  for (let index = 0; index < CHUNKS; index++) {
+    const delta = index === 0 ? { role: "assistant" } : { content: "word " };
+    const start = performance.now();
+    upstream?.write(`data: ${JSON.stringify({ choices: [{ delta }] })}\n\n`);
+    const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS).unref());
+    if (!(await Promise.race([reader?.read(), late]))) break;
+    delays.push(performance.now() - start);
+  }
+  await reader?.cancel();
+  rig.stop();
+  return [kind, `${delays.length} of ${CHUNKS}`, median(delays).toFixed(2)];
+}
+
+async function compareStreams(): Promise<void> {
+  const rows = [await measureStream("bare"), await measureStream("windrow")];
+  printTable(
+    "A stream, chunk by chunk",
+    ["Proxy", "Arrived before the next was sent", "Median delay, ms"],
+    rows,
+  );
+}
+
+async function measureMemory(): Promise<void> {
+  const rig = await startRig("windrow", 2000);
+  const steps = makeHistory(toolStep, 3000).slice(1);
+  const rows = [];
+  for (let count = 1; count <= 10_000; count++) {
+    const messages = [{ role: "user", content: `Look into shop ${count}.` }, ...steps];
+    await (await rig.post({ model: "gpt", messages })).text();
+    if (count % 2000 > 0) continue;
+    const { held, rss, compactions } = await rig.read("collect");
+    rows.push([count, compactions, held / 2 ** 20, rss / 2 ** 20].map((value) => value.toFixed(0)));
+  }
+  rig.stop();
+  printTable(
+    "Memory, in MB",
+    ["Conversations", "Compactions", "Heap and buffers", "Resident"],
+    rows,
+  );
+}
+
+const PARTS = { cpu: compareCpu, stream: compareStreams, memory: measureMemory };
+const asked = process.argv.slice(2);
+printMachine();
+for (const [name, run] of Object.entries(PARTS))
+  if (asked.length === 0 || asked.includes(name)) await run();

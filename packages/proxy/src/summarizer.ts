@@ -1,0 +1,43 @@
+import type { CompactOptions } from "@windrow/compaction";
+import { classifyError } from "@windrow/model-adapters";
+import { unstreamedUrl } from "./apis.js";
+import { rewrite, withMessages, type Call, type Outgoing } from "./call.js";
+import { parseJson } from "./json.js";
+
+type Summarizers = Required<Pick<CompactOptions, "summarize" | "summarizeInContext">>;
+
+/** Asks the request's own model, with the request's own key. */
+export function createSummarizers(call: Call): Summarizers {
+  const { api, json } = call;
+
+  async function ask(
+    outgoing: Outgoing & { headers: Headers },
+    signal?: AbortSignal,
+  ): Promise<string> {
+    outgoing.headers.set("accept", "application/json");
+    const response = await call.send({ ...outgoing, url: unstreamedUrl(call.url), signal });
+    const { status } = response;
+    const body = await response.text();
+    // The cause goes to the log, so it does not quote the upstream, which may quote the request.
+    if (!response.ok) {
+      throw new Error(`the upstream answered ${status} (${classifyError({ status, body }).kind})`);
+    }
+    const parts = [api.answer(parseJson(body))]
+      .flat()
+      .flatMap((each) => api.format.read(each).parts);
+    if (parts.some(({ type }) => type === "tool-call")) throw new Error("the model called a tool");
+    return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+  }
+
+  return {
+    summarize(text, { signal, maxTokens }) {
+      const messages = api.format.write([{ role: "user", parts: [{ type: "text", text }] }]);
+      return ask(
+        rewrite(call, { ...api.question(json.fields, maxTokens), [api.field]: messages }),
+        signal,
+      );
+    },
+    summarizeInContext: (messages, { signal, requestPatch }) =>
+      ask(withMessages(call, { messages, requestPatch }, api.unstreamed), signal),
+  };
+}

@@ -1,0 +1,152 @@
+import {
+  countRequest,
+  createCompactor,
+  type CompactorState,
+  type CompactResult,
+  type StepOptions,
+} from "@windrow/compaction";
+import { knownWindow, type Classification } from "@windrow/model-adapters";
+import type { LRUCache } from "lru-cache";
+import { toHex } from "./bytes.js";
+import { withMessages, type Call, type Outgoing } from "./call.js";
+import type { Conversation, Live, LiveConversations } from "./conversations.js";
+import { findScope, namePrefixes } from "./identity.js";
+import { dig } from "./json.js";
+import type { Metrics } from "./metrics.js";
+import type { Settings } from "./options.js";
+import type { FindPlace } from "./states.js";
+import { createSummarizers } from "./summarizer.js";
+
+/** The limit for a model whose window is not known, until the upstream shows one. */
+const NO_LIMIT = Number.MAX_SAFE_INTEGER;
+
+export interface Context {
+  settings: Settings;
+  metrics: Metrics;
+  findPlace: FindPlace;
+  live: LiveConversations;
+  /** By scope, what the upstream has shown of its model. A new conversation starts from it. */
+  lessons: LRUCache<string, CompactorState>;
+}
+
+/** One request of a conversation, with its retries. */
+export interface Turn {
+  /** What to send, or `undefined` if the client's own bytes will do. Rejects if nothing fits. */
+  prepare: () => Promise<Outgoing | undefined>;
+  /** Settles when the shared store has what `prepare` decided, or has failed. */
+  saved: () => Promise<unknown>;
+  /** Whether a smaller request is worth a try. */
+  reportOverflow: (cause: Classification, mayRetry: boolean) => boolean;
+  /** `isAnswered` is false where the upstream refused the request, or was not reached. */
+  finish: (isAnswered: boolean, inputTokens?: number) => void;
+  /** By estimate, for the last `prepare`. */
+  tokens: () => { sent: number; saved: number };
+}
+
+function chooseLimit({ api, json, model }: Call, maxTokens: number | undefined): StepOptions {
+  if (maxTokens !== undefined) return { maxTokens };
+  const positive = (value: unknown): number | undefined =>
+    Number.isSafeInteger(value) && Number(value) > 0 ? Number(value) : undefined;
+  // Ollama's window is what it is told, whatever the model could take.
+  const contextWindow =
+    api.format.name === "ollama"
+      ? positive(dig(json.fields, "options", "num_ctx"))
+      : knownWindow(model);
+  return { contextWindow, maxOutputTokens: positive(api.maxOutputTokens(json.fields)) };
+}
+
+export async function startTurn(call: Call, context: Context): Promise<Turn> {
+  const { settings, metrics, live, lessons } = context;
+  const { api, model, messages, json } = call;
+  const { format } = api;
+
+  const read = messages.map((message) => format.read(message));
+  // What follows the last step may be a reminder that is not kept, or a question that is edited.
+  const settled = read.findLastIndex(({ role }) => role === "assistant" || role === "tool");
+  const scope = await findScope(call.headers, call.url, `${format.name} ${model}`);
+  const place = await context.findPlace(scope, namePrefixes(read), settled);
+  const id = place.found?.id ?? toHex(crypto.getRandomValues(new Uint8Array(6)));
+  const about = { conversation: id, model };
+
+  const earlier = live.get(id);
+  const figures = earlier?.figures ?? startFigures(id, call);
+  const conversation: Live = { figures, api, text: call.text };
+  live.set(id, conversation);
+
+  const scale = { format, model, count: settings.count };
+  const state = place.found?.state ?? lessons.get(scope.name);
+  const compactor =
+    earlier?.idle && earlier.idle.state === JSON.stringify(state)
+      ? earlier.idle.compactor
+      : createCompactor({
+          ...scale,
+          state,
+          maxTokens: settings.maxTokens ?? NO_LIMIT,
+          autoRecall: settings.autoRecall ?? true,
+          // A summary written ahead stays in this process, and the next request may go to another.
+          summarizeAhead: !!settings.summarize && !settings.store,
+        });
+  const beside = { system: api.system(json.fields) ?? "", tools: json.fields.tools ?? [] };
+  const summarizers = settings.summarize && createSummarizers(call);
+
+  let removed = place.found?.removed ?? 0;
+  let [sent, isLandmark] = [0, false];
+  let saving: Promise<unknown> = Promise.resolve();
+  const save = (state = compactor.state()): void =>
+    void (saving = place.save({ id, state, removed, isLandmark }));
+
+  function noteCompaction({ messages: kept, receipt }: CompactResult<unknown>): void {
+    const count = (some: unknown[]): number => countRequest(some, { ...scale, ...beside });
+    removed = Math.max(1, Math.round(receipt.tokensAfter * (count(messages) / count(kept) - 1)));
+    isLandmark = true;
+    figures.compactions++;
+    metrics.add("compactions");
+    settings.onEvent({ type: "compaction", ...about, receipt });
+  }
+
+  return {
+    async prepare() {
+      const limit = chooseLimit(call, settings.maxTokens);
+      const step = { ...beside, ...limit, ...summarizers, signal: call.signal };
+      const result = await compactor.prepare(messages, step);
+      const { receipt } = result;
+      if (receipt.compacted) noteCompaction(result);
+      for (const reason of receipt.warnings)
+        settings.onEvent({ type: "warning", ...about, reason });
+      sent = receipt.tokensAfter;
+      figures.maxTokens = receipt.maxTokens < NO_LIMIT / 2 ? receipt.maxTokens : undefined;
+      save();
+      // A history that fits is not ours to repair.
+      return removed === 0 ? undefined : withMessages(call, result);
+    },
+    saved: () => saving,
+    reportOverflow(cause, mayRetry) {
+      const isRetried = compactor.reportOverflow(cause) && mayRetry;
+      metrics.add("overflows");
+      settings.onEvent({ type: "overflow", ...about, isRetried });
+      return isRetried;
+    },
+    finish(isAnswered, inputTokens) {
+      if (isAnswered) {
+        compactor.reportUsage(inputTokens);
+        figures.lastTokens = inputTokens ?? sent;
+        figures.tokensSent += figures.lastTokens;
+        figures.tokensSaved += removed;
+        metrics.add("tokens_sent", figures.lastTokens);
+        metrics.add("tokens_saved", removed);
+      }
+      figures.requests++;
+      figures.lastSeen = new Date();
+      lessons.set(scope.name, compactor.learned());
+      const state = compactor.state();
+      save(state);
+      conversation.idle = { compactor, state: JSON.stringify(state) };
+    },
+    tokens: () => ({ sent, saved: removed }),
+  };
+}
+
+function startFigures(id: string, { api, model }: Call): Conversation {
+  const totals = { requests: 0, compactions: 0, tokensSent: 0, tokensSaved: 0, lastTokens: 0 };
+  return { id, model, api: api.format.name, lastSeen: new Date(), ...totals, maxTokens: undefined };
+}
