@@ -51,6 +51,7 @@ export {
   DROP_STALE_THINKING,
   fitThinking,
   isBoundToPrefix,
+  needsAllThinking,
   type RequestPatch,
   type ThinkingSettings,
 } from "./thinking.js";

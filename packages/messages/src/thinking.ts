@@ -41,9 +41,17 @@ function claudeVersion(model: string): number | undefined {
   return major ? Number(`${major}.${minor}`) : undefined;
 }
 
-/** Whether the model may refuse thinking from before an edit. Only Claude before 5.1 is known not to. */
+/** Other makers serve these through Anthropic's API. They bind nothing, and some want it all back. */
+const OTHER_MAKERS = /deepseek|kimi|minimax|\bglm|qwen|mimo/i;
+
+/** Whether the model wants all of its earlier thinking back, even after an edit. */
+export function needsAllThinking(model = ""): boolean {
+  return OTHER_MAKERS.test(model);
+}
+
+/** Whether the model may refuse thinking from before an edit. An unknown name may be any Claude. */
 export function bindsThinking(model = ""): boolean {
-  return (claudeVersion(model) ?? Infinity) >= FIRST_VERSION_THAT_BINDS;
+  return !needsAllThinking(model) && (claudeVersion(model) ?? Infinity) >= FIRST_VERSION_THAT_BINDS;
 }
 
 /**
@@ -59,8 +67,9 @@ export function fitThinking<Wire, M extends Wire>(
   const { messages, requestPatch } = result;
   const version = claudeVersion(model);
   const own = isFields(thinking) ? thinking : {};
-  // No model that takes a fixed budget binds its thinking, and these need the last round's back.
-  const binds = bindsThinking(model) && own.type !== "enabled";
+  // Only models that bind nothing take a fixed budget, and they need the last round's thinking back.
+  // For a model that is known to bind, the AI SDK turns that setting into adaptive thinking.
+  const binds = bindsThinking(model) && (own.type !== "enabled" || version !== undefined);
   if (!requestPatch || !binds) return { messages: [...messages] };
 
   // The models that bind think adaptively by default. Another name tells nothing of its default.

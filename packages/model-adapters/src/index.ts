@@ -2,6 +2,7 @@ export { anthropicModel, type AnthropicOptions } from "./adapters/anthropic.js";
 export { openaiChatModel, type OpenAIChatOptions } from "./adapters/chat.js";
 export { openaiResponsesModel } from "./adapters/responses.js";
 export { familyOf, knownWindow } from "./catalog.js";
+export { defineModel, type AdapterEvent, type Send } from "./define-model.js";
 export { classifyError } from "./errors/classify.js";
 export {
   ModelConfigError,

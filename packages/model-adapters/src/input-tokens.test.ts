@@ -18,6 +18,7 @@ test.each([
 
 test.each([
   null,
+  { usage: { input_tokens: 9, iterations: [{ type: "compaction", input_tokens: 3000 }] } },
   "text",
   { usage: null },
   { usage: { output_tokens: 5 } },

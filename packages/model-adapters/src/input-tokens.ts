@@ -15,6 +15,8 @@ export function readInputTokens(reply: unknown): number | undefined {
   const total = fields(body.usage ?? fields(body.response).usage ?? fields(body.message).usage);
   // Anthropic adds up the passes of a reply that ran its own tools. The request is the first one's input.
   const usage = records(total.iterations)[0] ?? total;
+  // The count of a compaction pass is not the size of what it compacted.
+  if (usage.type === "compaction") return undefined;
   const stated =
     usage.prompt_tokens ?? fields(body.usageMetadata).promptTokenCount ?? body.prompt_eval_count;
   const input = sum(

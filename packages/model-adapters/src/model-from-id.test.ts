@@ -16,6 +16,13 @@ test.each([
   ["openrouter/anthropic/claude-haiku-4.5", 200_000, 8192, "anthropic"],
   ["groq/openai/gpt-oss-120b", 131_072, 8192, "openai"],
   ["deepseek/deepseek-v4-pro", 1_000_000, 8192, undefined],
+  ["anthropic/claude-ballad-7-1", 200_000, 8192, "anthropic"],
+  ["anthropic/global.anthropic.claude-opus-9-v1:0", 200_000, 8192, "anthropic"],
+  ["openai/gpt-9.1-sol", 200_000, 8192, "openai"],
+  ["google/gemini-9-pro", 200_000, 8192, "gemini"],
+  ["openrouter/x-ai/grok-9", 200_000, 8192, undefined],
+  ["mistral/mistral-large-latest", 128_000, 8192, undefined],
+  ["deepseek/deepseek-v9", 128_000, 8192, undefined],
 ])("%s is known", (name, ...expected) => {
   const { contextWindow, maxOutputTokens, family } = modelFromId(name, {
     baseUrl: "http://127.0.0.1:1",
@@ -34,6 +41,7 @@ test.each([
   ],
   ["openai/gpt-4o", { baseUrl: "https://gateway.example" }, "missing_key", /OPENAI_API_KEY/],
   ["openai/gpt-4o-next", { apiKey: "k" }, "unknown_model", /"gpt-4o-next".*contextWindow/],
+  ["openai-chat/mistral-small-9b", { apiKey: "k" }, "unknown_model", /contextWindow/],
   ["ollama/gpt-oss-20b", {}, "unknown_model", /contextWindow/],
   ["ollama/x", { baseUrl: "localhost:11434" }, "invalid_option", /http:\/\//],
   ["ollama/x", { baseUrl: "http://me:hidden@127.0.0.1" }, "invalid_option", /^(?!.*hidden)/],

@@ -1,6 +1,7 @@
 import { anthropicModel } from "./adapters/anthropic.js";
 import { openaiChatModel } from "./adapters/chat.js";
 import { openaiResponsesModel } from "./adapters/responses.js";
+import { refusesToolsInChat, withResponsesForTools } from "./adapters/tools-by-responses.js";
 import { ModelConfigError } from "./errors/model-error.js";
 import { HOSTS, type Host } from "./hosts.js";
 import type { Model } from "./model.js";
@@ -21,7 +22,7 @@ const ALIASES = new Map([
 const LOCAL_HOST =
   /^(?:(?:127\.\d+|10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01])|0\.0)\.\d+\.\d+|\[::1\]|[\w-]+|.+\.(?:localhost|local|internal))$/;
 
-/** The model named by `provider/id`, such as `anthropic/claude-sonnet-4-5` or `ollama/qwen3:8b`. */
+/** The model named by `provider/id`, such as `anthropic/claude-sonnet-5-6` or `ollama/qwen3:8b`. */
 export function modelFromId(
   name: string,
   { env = {}, ...options }: ModelFromIdOptions = {},
@@ -45,9 +46,11 @@ export function modelFromId(
   // A server that stands in for OpenAI is far likelier to speak chat than Responses.
   const isResponses =
     provider === "openai-responses" || (provider === "openai" && !options.baseUrl);
-  return isResponses
-    ? openaiResponsesModel(id, settled)
-    : openaiChatModel(id, { ...settled, provider });
+  if (isResponses) return openaiResponsesModel(id, settled);
+  const chat = openaiChatModel(id, { ...settled, provider });
+  return provider === "openai" && refusesToolsInChat(id) && !options.body?.reasoning_effort
+    ? withResponsesForTools(chat, openaiResponsesModel(id, settled))
+    : chat;
 }
 
 function findKey(

@@ -1,7 +1,7 @@
 import type { Family, Message, RequestPatch, ToolCallPart } from "@windrow/messages";
 
 export interface Model {
-  /** The provider's name for the model, such as `claude-sonnet-4-5`. */
+  /** The provider's name for the model, such as `claude-sonnet-5-6`. */
   readonly id: string;
   /** The tokens that input and output may take together. */
   readonly contextWindow: number;
@@ -52,6 +52,8 @@ export interface Reply {
   /** The assistant's turn, with its signatures. Append it to the history as it is. */
   message: Message;
   stopReason: StopReason;
+  /** The provider paused the turn. Append `message` and ask again, with no new user message. */
+  paused?: true;
   /** Absent where the server reports none. */
   usage?: Usage;
 }
@@ -68,4 +70,9 @@ export interface Usage {
   cacheWriteTokens: number;
   /** All of the output, reasoning included. */
   outputTokens: number;
+  /**
+   * The size of the request alone, where `inputTokens` adds up several passes because the provider
+   * ran tools, or leaves out what the provider cleared. It is 0 if the provider does not say.
+   */
+  requestTokens?: number;
 }

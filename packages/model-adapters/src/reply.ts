@@ -1,4 +1,4 @@
-import type { Message, ToolCallPart } from "@windrow/messages";
+import { messageRules, type Message, type ToolCallPart } from "@windrow/messages";
 import { ModelError } from "./errors/model-error.js";
 import { isRecord, parseJson } from "./json.js";
 import type { ModelRequest, Reply, StopReason } from "./model.js";
@@ -17,6 +17,7 @@ const STOP_REASONS = new Map<string, StopReason>([
   ...named("refusal", "refusal content_filter content-filter sensitive safety"),
 ]);
 const WINDOW_FILLED = ["model_context_window_exceeded", "model_length"];
+export const PAUSES = ["pause_turn", "compaction"];
 const SERVER_FAILED = ["error", "network_error", "insufficient_system_resource", "abort"];
 
 function named(reason: StopReason, words: string): [string, StopReason][] {
@@ -45,7 +46,8 @@ export function judgeReply(raw: RawReply, request: ModelRequest, settings: Setti
   if (stated === "stop" && calls.length > 0) stopReason = "tool_calls";
   // llama.cpp's Responses API calls every reply complete.
   else if (stated === "stop" && raw.usage?.outputTokens === maxOutput) stopReason = "length";
-  const reply = { ...content, message: fitToResend(raw.message), stopReason };
+  const reply: Reply = { ...content, message: fitToResend(raw.message), stopReason };
+  if (PAUSES.includes(finishReason)) reply.paused = true;
   const { id } = settings;
 
   if (isFilled || ranOutOfWindow(reply, maxOutput, settings.contextWindow)) {
@@ -84,6 +86,7 @@ function fitToResend(message: Message): Message {
 /** Whether the window ended the reply, though the server said `length` or even that it was complete. */
 function ranOutOfWindow({ stopReason, usage }: Reply, maxOutput: number, window: number): boolean {
   if (!usage?.inputTokens || usage.outputTokens >= maxOutput) return false;
+  if (usage.requestTokens !== undefined) return false;
   const used = usage.inputTokens + usage.outputTokens;
   if (stopReason !== "length") return used === window;
   return (usage.outputTokens === 0 && used >= SMALLEST_WINDOW) || used >= window * 0.99;
@@ -97,12 +100,23 @@ const USUAL_CHARS_PER_TOKEN = 5;
 /** A smaller count is no window: Ollama, for one, reports what is left of whole messages. */
 const SMALLEST_WINDOW = 512;
 
+/** The provider does not count what precedes its own compaction, or the results that a script reads. */
+function hidesText(message: Message): boolean {
+  const { compaction, scriptCalls } = messageRules(message);
+  return !!(compaction ?? scriptCalls);
+}
+
 /** Ollama drops the start of a prompt that is too long, and answers as if nothing had happened. */
 function checkNothingWasCut(reply: Reply, request: ModelRequest, id: string): void {
   const read = reply.usage?.inputTokens;
   if (!read || read * USUAL_CHARS_PER_TOKEN >= requestChars(request)) return;
   const sent = requestFloor(request);
   if (read >= sent * TRUNCATED_SHARE || sent - read < MIN_MISSING_TOKENS) return;
+  if (
+    reply.usage?.requestTokens !== undefined ||
+    [...request.messages, reply.message].some(hidesText)
+  )
+    return;
   throw new ModelError(
     `The server cut the prompt: ${id} read ${read} tokens of at least ${sent}. ` +
       "Give the server a larger context, or state its real one as contextWindow",

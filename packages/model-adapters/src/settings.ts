@@ -3,7 +3,7 @@ import { familyOf, knownWindow } from "./catalog.js";
 import { ModelConfigError } from "./errors/model-error.js";
 
 export interface ModelOptions {
-  /** Default: the window of a well-known model id. Required for any other. */
+  /** Default: known for the models of well-known families. Required for any other. */
   contextWindow?: number | undefined;
   /** The longest reply to ask for. Default: 8192, or a quarter of the window if that is less. */
   maxOutputTokens?: number | undefined;
@@ -38,7 +38,10 @@ function defaultOutputTokens(id: string, contextWindow: number): number {
 
 export function resolveSettings(id: string, options: ModelOptions, provider?: string): Settings {
   if (typeof id !== "string" || !id.trim()) {
-    throw new ModelConfigError("invalid_option", "The model id must be a name, such as gpt-4o");
+    throw new ModelConfigError(
+      "invalid_option",
+      "The model id must be a name, such as gpt-6.2-sol",
+    );
   }
   const contextWindow = options.contextWindow ?? knownWindow(id, provider);
   if (contextWindow === undefined) {

@@ -1,4 +1,4 @@
-import { bindsThinking, isBoundToPrefix, type Part } from "@windrow/messages";
+import { bindsThinking, isBoundToPrefix, needsAllThinking, type Part } from "@windrow/messages";
 import { hasMarker } from "../markers.js";
 import type { Settings } from "../options.js";
 import { hasPart, withChanges, type Changes, type Entry, type Group } from "./entry.js";
@@ -23,6 +23,7 @@ export function dropStaleReasoning(
   source: number,
   settings: Settings,
 ): Group[] {
+  if (needsAllThinking(settings.model)) return [...groups];
   const mustGo = settings.canPatch === false && bindsThinking(settings.model);
   const open = mustGo ? undefined : openRound(groups);
   return groups.map((group, index) =>

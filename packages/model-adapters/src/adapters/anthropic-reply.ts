@@ -1,5 +1,7 @@
 import { anthropic } from "@windrow/messages";
+import { readInputTokens } from "../input-tokens.js";
 import { isRecord, parseJson } from "../json.js";
+import type { Usage } from "../model.js";
 import type { RawReply } from "../reply.js";
 import type { Assembler, Emit } from "../transport/event-stream.js";
 
@@ -38,6 +40,7 @@ export function assembleAnthropic(emit: Emit): Assembler<StreamEvent> {
   const inputs = new Map<Block, string>();
   const usage: WireUsage = {};
   let finishReason: string | undefined;
+  let requestTokens: number | undefined;
 
   /** Each figure is a running total. */
   function addUsage(totals: WireUsage | undefined): void {
@@ -78,7 +81,9 @@ export function assembleAnthropic(emit: Emit): Assembler<StreamEvent> {
     const cacheWriteTokens = usage.cache_creation_input_tokens ?? 0;
     const inputTokens = (usage.input_tokens ?? 0) + cacheReadTokens + cacheWriteTokens;
     const outputTokens = usage.output_tokens ?? 0;
-    const counts = { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens };
+    const counts: Usage = { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens };
+    if (requestTokens !== undefined && requestTokens !== inputTokens)
+      counts.requestTokens = requestTokens;
     return { message, finishReason, ...(inputTokens > 0 && { usage: counts }) };
   }
 
@@ -98,6 +103,7 @@ export function assembleAnthropic(emit: Emit): Assembler<StreamEvent> {
           break;
         case "message_delta":
           addUsage(event.usage);
+          requestTokens = readInputTokens({ ...event, usage: { ...event.usage, ...usage } }) ?? 0;
           finishReason = event.delta.stop_reason ?? finishReason;
           break;
         case "message_stop":

@@ -1,7 +1,7 @@
 import { anthropic } from "@windrow/messages";
 import { createModel } from "../create-model.js";
 import { ANTHROPIC_URL, providerAt } from "../hosts.js";
-import { isRecord, merge } from "../json.js";
+import { merge } from "../json.js";
 import type { Model } from "../model.js";
 import { resolveSettings } from "../settings.js";
 import { resolveEndpoint, type Api, type HttpModelOptions } from "../transport/endpoint.js";
@@ -42,12 +42,13 @@ export function anthropicModel(id: string, options: AnthropicOptions = {}): Mode
   const writeHistory = historyWriter<WireMessage>(anthropic, (wire) =>
     mark ? wire.map((message) => ({ ...message, content: unmarked(message.content) })) : wire,
   );
-  const stale = staleThinking(isRecord(extra.thinking) && extra.thinking.type === "enabled");
+  const stale = staleThinking({ model: id, thinking: extra.thinking });
 
   return createModel(settings, {
     amend: stale.amend,
-    start(request) {
-      const { tools = [], toolChoice, signal } = request;
+    start(given) {
+      const request = stale.fit(given);
+      const { tools = [], toolChoice, requestPatch: patch, signal } = request;
       const steps = writeHistory(request);
       const system = steps[0]?.fields.system as WireMessage["content"] | undefined;
       const schemas = tools.map(({ name, description, inputSchema }) => ({
@@ -70,7 +71,6 @@ export function anthropicModel(id: string, options: AnthropicOptions = {}): Mode
       const sent = mark
         ? steps.map((step, index) => (index < steps.length - 2 ? step : markStep(step, mark)))
         : steps;
-      const patch = stale.patchFor(request);
       return post(endpoint, {
         headers: patch ? addHeaders(endpoint.headers, patch.headers) : endpoint.headers,
         body: writeBody(merge(merge(fields, extra), patch?.body), "messages", sent),

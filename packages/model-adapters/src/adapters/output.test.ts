@@ -62,6 +62,11 @@ test.each([
   ["a map", object({ prices: { type: "object", additionalProperties: { type: "number" } } })],
   ["any value", object({ value: {} })],
   ["a tuple", object({ pair: { type: "array", prefixItems: [{ type: "string" }] } })],
+  ["a nullable field", object({ note: { type: "string", nullable: true } })],
+  [
+    "fields beside choices",
+    { ...object({ id: { const: 1 } }), anyOf: [object({ a: { const: 1 } })] },
+  ],
 ])("a schema with %s is not narrowed", async (_, schema) => {
   expect(await formatsSent("anthropic", { output: { schema } })).toEqual([undefined]);
   expect(await formatsSent("chat", { output: { schema } })).toEqual([
@@ -81,4 +86,14 @@ test.each(["qwen3:8b", "openai/gpt-oss-20b"])("%s stays free to call a tool", as
   expect(await formatsSent("chat", { output, toolChoice: "none" }, { id })).toMatchObject([
     { strict: true },
   ]);
+});
+
+test.each(["$defs", "definitions"])("a reference into %s keeps its target", async (key) => {
+  const [$ref, line] = [`#/${key}/line`, { sku: { type: "string" } }];
+  const schema = {
+    ...object({ line: { $ref, description: "One" } }),
+    [key]: { line: object(line) },
+  };
+  const [format] = await formatsSent("responses", { output: { schema } });
+  expect(format.schema).toEqual({ ...closed({ line: { $ref } }), [key]: { line: closed(line) } });
 });

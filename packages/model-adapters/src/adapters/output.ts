@@ -6,7 +6,7 @@ type Schema = Record<string, unknown>;
 
 /** What every provider can enforce. Bounds and patterns are left to the caller's own check. */
 const ENFORCED = ["type", "description", "required", "enum", "const", "$ref"];
-const BEYOND_CLOSING = ["allOf", "prefixItems", "patternProperties"];
+const BEYOND_CLOSING = ["allOf", "prefixItems", "patternProperties", "nullable"];
 
 interface Closed {
   schema: Schema;
@@ -21,7 +21,9 @@ function close(root: Schema): Closed | undefined {
 
   function visit(given: unknown): Schema {
     const schema = isRecord(given) ? given : {};
-    const { type, properties, additionalProperties, required, items, $defs } = schema;
+    // OpenAI refuses any keyword beside a reference.
+    if (schema.$ref && schema !== root) return { $ref: schema.$ref };
+    const { type, properties, additionalProperties, required, items } = schema;
     const closed = Object.fromEntries(
       ENFORCED.filter((key) => key in schema).map((key) => [key, schema[key]]),
     );
@@ -29,10 +31,10 @@ function close(root: Schema): Closed | undefined {
     if (Array.isArray(choices)) closed.anyOf = choices.map(visit);
     else if (!(type || schema.$ref || schema.enum || "const" in schema)) isClosable = false;
     if (BEYOND_CLOSING.some((key) => key in schema)) isClosable = false;
-    if ($defs) closed.$defs = each($defs);
+    for (const key of ["$defs", "definitions"]) if (schema[key]) closed[key] = each(schema[key]);
     if ([type].flat().includes("array")) closed.items = visit(items);
     if ([type].flat().includes("object")) {
-      if (!properties || additionalProperties) isClosable = false;
+      if (!properties || additionalProperties || choices) isClosable = false;
       const names = Object.keys(properties ?? {});
       hasOptional ||= names.some((name) => ![required].flat().includes(name));
       Object.assign(closed, { properties: each(properties), additionalProperties: false });

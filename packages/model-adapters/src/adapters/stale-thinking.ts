@@ -1,32 +1,43 @@
-import { DROP_STALE_THINKING, type RequestPatch } from "@windrow/messages";
+import {
+  DROP_STALE_THINKING,
+  fitThinking,
+  windrow,
+  type ThinkingSettings,
+} from "@windrow/messages";
 import type { Driver } from "../create-model.js";
 import { ModelError } from "../errors/model-error.js";
 import type { ModelRequest } from "../model.js";
 
 interface StaleThinking extends Pick<Driver, "amend"> {
-  /** What to add to this request. */
-  patchFor(request: ModelRequest): RequestPatch | undefined;
+  /** The request with a patch that suits the model and its settings, or with none. */
+  fit(request: ModelRequest): ModelRequest;
 }
 
 /**
- * Anthropic refuses thinking whose prefix was edited. After one such refusal every request asks it to
- * drop those blocks, since they stay in the history. A model with a fixed thinking budget is an older
- * one, which binds nothing and would refuse the patch.
+ * Anthropic refuses thinking whose prefix was edited. After one such refusal every request is treated
+ * as edited, since those blocks stay in the history.
  */
-export function staleThinking(hasFixedBudget: boolean): StaleThinking {
+export function staleThinking(settings: ThinkingSettings): StaleThinking {
   let wasRefused = false;
   const amended = new WeakSet<ModelRequest>();
   return {
-    patchFor({ requestPatch }) {
-      if (wasRefused) return requestPatch ?? DROP_STALE_THINKING;
-      return hasFixedBudget ? undefined : requestPatch;
+    fit({ requestPatch = wasRefused ? DROP_STALE_THINKING : undefined, ...request }) {
+      if (!requestPatch) return request;
+      const edited = { messages: request.messages, requestPatch };
+      const fitted = fitThinking(windrow, edited, settings);
+      // A refusal shows that the model binds its thinking, whatever its name suggests.
+      const mustStrip = wasRefused && !fitted.requestPatch;
+      return {
+        ...request,
+        ...(mustStrip ? fitThinking(windrow, edited, { canPatch: false }) : fitted),
+      };
     },
     amend(request, error) {
       const isStale =
         ModelError.isInstance(error) && error.message.includes("bound to a different conversation");
       if (!isStale || amended.has(request)) return undefined;
       wasRefused = true;
-      const retry = { ...request, requestPatch: DROP_STALE_THINKING };
+      const retry = { ...request };
       amended.add(retry);
       return retry;
     },

@@ -1,3 +1,4 @@
+import type { RequestPatch } from "@windrow/messages";
 import { openaiOutput } from "../adapters/output.js";
 import { staleThinking } from "../adapters/stale-thinking.js";
 import { createModel, type Attempt } from "../create-model.js";
@@ -24,37 +25,45 @@ export interface AiSdkOptions extends ModelOptions {
   settings?: Record<string, unknown> | undefined;
 }
 
-/** `DROP_STALE_THINKING`, as the SDK's Anthropic provider spells it. It adds the header itself. */
-const DROP_STALE = {
-  providerOptions: {
-    anthropic: {
-      thinking: { type: "adaptive", blockBinding: { prefixMismatchBehavior: "drop_block" } },
-    },
-  },
-};
+/** The thinking setting that the SDK's Anthropic provider makes of the call's settings. */
+function thinkingIn({ providerOptions, reasoning }: Record<string, unknown> = {}): unknown {
+  const own = isRecord(providerOptions) && providerOptions.anthropic;
+  if (isRecord(own) && own.thinking) return own.thinking;
+  if (!reasoning || reasoning === "provider-default") return undefined;
+  return reasoning === "none" ? { type: "disabled" } : { type: "adaptive", display: "summarized" };
+}
+
+/** The patch, as the SDK's Anthropic provider spells it. It adds the header itself. */
+function optionsFor(patch: RequestPatch | undefined): Record<string, unknown> | undefined {
+  if (!isRecord(patch?.body.thinking)) return undefined;
+  const { block_binding, ...own } = patch.body.thinking;
+  const thinking = { ...own, blockBinding: { prefixMismatchBehavior: "drop_block" } };
+  return { providerOptions: { anthropic: { thinking } } };
+}
 
 /** A `Model` from any language model of AI SDK 5, 6 or 7. */
 export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
   if (!/^v[234]$/.test(model?.specificationVersion)) {
     throw new ModelConfigError(
       "invalid_option",
-      'fromAiSdk takes a language model of AI SDK 5, 6 or 7, such as openai("gpt-5"), and not its id',
+      'fromAiSdk takes a language model of AI SDK 5, 6 or 7, such as openai("gpt-6.2-sol"), and not its id',
     );
   }
   const settings = resolveSettings(model.modelId, options, model.provider.split(".")[0]);
   const origin = { name: `${model.provider} (${model.modelId})`, secrets: [] };
   const isClaude = settings.family === "anthropic";
-  const given = options.settings as
-    { providerOptions?: { anthropic?: { thinking?: { type?: string } } } } | undefined;
+  // Bedrock's provider and version 2 of Anthropic's have no option for the patch.
+  const canPatch = model.provider.includes("anthropic") && model.specificationVersion !== "v2";
   const stale = isClaude
-    ? staleThinking(given?.providerOptions?.anthropic?.thinking?.type === "enabled")
+    ? staleThinking({ model: settings.id, thinking: thinkingIn(options.settings), canPatch })
     : undefined;
 
-  function callOptions(request: ModelRequest): Record<string, unknown> {
+  function callOptions(given: ModelRequest): Record<string, unknown> {
+    const request = stale?.fit(given) ?? given;
     const { tools = [], toolChoice = "auto" } = request;
     const format = openaiOutput(request, settings.id);
     return {
-      ...merge(options.settings ?? {}, stale?.patchFor(request) && DROP_STALE),
+      ...merge(options.settings ?? {}, stale && optionsFor(request.requestPatch)),
       prompt: writePrompt(request, model.specificationVersion, isClaude),
       maxOutputTokens: request.maxOutputTokens ?? settings.maxOutputTokens,
       ...(format && { responseFormat: { type: "json", name: format.name, schema: format.schema } }),

@@ -1,7 +1,7 @@
 import { aiSdk } from "@windrow/messages";
 import { isRecord, merge, parseJson } from "../json.js";
 import type { ModelEvent, Usage } from "../model.js";
-import type { RawReply } from "../reply.js";
+import { PAUSES, type RawReply } from "../reply.js";
 
 type Fields = Record<string, unknown>;
 
@@ -60,6 +60,7 @@ export function assembleParts(
     return {
       message: aiSdk.read({ role: "assistant", content: said }),
       finishReason: raw && EXACT_REASONS.includes(raw) ? raw : unified,
+      ...(raw && PAUSES.includes(raw) && { paused: true }),
       ...(usage && { usage }),
     };
   }

@@ -324,7 +324,6 @@ test.each([
     400,
     "messages.5.content.1.image.source.base64.data: At least one of the image dimensions exceed max allowed size: 8000 pixels",
   ],
-  ["invalid_request", 400, "The number of images in the request exceeds the limit of 20"],
   ["invalid_request", 400, "A maximum of 4 blocks with cache_control may be provided. Found 5."],
   ["invalid_request", 400, "The long context beta is not yet available for this subscription."],
   [
@@ -376,4 +375,21 @@ test("an AWS SDK error is read by its name and status", () => {
   expect(classifyError(error("ValidationException", "Too many tokens")).kind).toBe(
     "context_overflow",
   );
+});
+
+test.each([
+  "The number of images in the request exceeds the limit of 200",
+  "At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels",
+  "too many images and documents: 120 + 0 > 100",
+  "Too much media: 0 document pages + 107 images > 100",
+  "request contains 520 images, exceeding the maximum of 500 allowed per request",
+  "At most 5 image(s) may be provided in one request.",
+  "A maximum of 100 PDF pages may be provided.",
+])("%j is an overflow, and its figures are no token counts", (body) => {
+  expect(classifyError({ status: 400, body })).toEqual({ kind: "context_overflow" });
+});
+
+test("a model that takes no images has not overflowed", () => {
+  const body = "At most 0 image(s) may be provided in one request.";
+  expect(classifyError({ status: 400, body }).kind).toBe("invalid_request");
 });

@@ -81,4 +81,9 @@ export class ModelConfigError extends Error {
     super(message);
     this.code = code;
   }
+
+  /** Unlike `instanceof`, also true for an error from another installed copy of this package. */
+  static isInstance(error: unknown): error is ModelConfigError {
+    return error instanceof Error && error.name === "ModelConfigError";
+  }
 }

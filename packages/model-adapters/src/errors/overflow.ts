@@ -21,9 +21,13 @@ const STATED =
 const HINTED =
   /too many (?:input |prompt |total |text )*tokens|tokens? limit (?:is |was )?exceeded|exceed\w* (?:the )?(?:models? |max(?:imum)? )*token limit|(?:request|payload|entity|body) (?:body |size |entity |payload )?(?:is |was )?too (?:large|big)|request (?:body |payload )?(?:size )?exceeds the (?:max(?:imum)?|limit|allowed)|too much media|max bytes to request body|长度超[过限]|max(?:imum)? (?:tokens|length)(?: of \d+)? exceeded|\bprompt: expected max length|超[过過]最大[长長]度/;
 
+/** The request as a whole has too many images or pages, which dropping old ones cures. */
+const TOO_MUCH_MEDIA =
+  /many[ -]image request|too many (?:images|documents)|number of images[^.]{0,60}exceed|\b\d{1,6} images\b[^.]{0,60}(?:exceed|maximum)|(?:at most|maximum of|more than) [1-9]\d{0,5} (?:image(?:s|\(s\))|pdf pages)|图像过多/;
+
 /** One field or file is too big. A shorter history would not help. */
 const ONE_ITEM =
-  /(?:string|array) (?:is )?too long|above max length|string should have at most|\b(?:images?|pdf|files?|audio|video|documents?|schema|url|stop sequences?)\b(?! and text)[^.]{0,40}(?:exceed|too (?:large|big|long))|too many (?:images|tools|functions|files|documents|states)|number of (?:images|tools|functions|files)|pdf pages|\b(?:name|description|id|key|metadata)\b[^.]{0,30}(?:exceeds|too long|must be (?:at most|less)|longer than)|cache control|budget tokens/;
+  /(?:string|array) (?:is )?too long|above max length|string should have at most|\b(?:images?|pdf|files?|audio|video|documents?|schema|url|stop sequences?)\b(?! and text)[^.]{0,40}(?:exceed|too (?:large|big|long))|too many (?:tools|functions|files|states)|number of (?:tools|functions|files)|pdf pages|\b(?:name|description|id|key|metadata)\b[^.]{0,30}(?:exceeds|too long|must be (?:at most|less)|longer than)|cache control|budget tokens/;
 /** What is too long is a wait or a header, or the tokens are a parser's, a list's or an allowance's. */
 const NOT_THE_INPUT =
   /\b(?:took|tak(?:es?|ing)|wait\w*|idle|ran|running)(?: for)? (?:too long|longer)|time limit|queue|\buri\b|\bheaders?\b|unexpected token|token id|vocab|logit bias|logprobs|\bused:? \d/;
@@ -45,6 +49,7 @@ export function overflowSign(text: string): OverflowSign {
   if (WINDOW_SETUP.test(text) && !INPUT_SIZE.test(text)) return "none";
   const isPast = PAST_A_SIZE.test(text);
   if (WINDOW.test(text) && (isPast || WINDOW_IS_SHORT.test(text))) return "certain";
+  if (TOO_MUCH_MEDIA.test(text)) return "likely";
   if (ONE_ITEM.test(text)) return "one-item";
   if (NOT_THE_INPUT.test(text)) return "none";
   if (HINTED.test(text) || (isPast && OTHER_UNIT.test(text))) return "likely";
@@ -76,7 +81,9 @@ const NOISE =
   /\bby \d+|<\d+>|\d+ ?(?:bytes|[kmg]i?b|char\w*)\b|(?:code|status|http|error)\W{0,3}\d+|(?:^\W*|>)[45]\d\d(?= [a-z]|\W*$|[:>])(?! tokens)|[a-z][-./[]\d[\w.-]*|[a-z]\d+|\d+\.\d+|\(2013\)/g; // 2013 is MiniMax's error code
 
 export function overflowSizes(message: string): { limit?: number; requested?: number } {
-  const isOtherUnit = /\bbytes\b|message size|character|expected max length/.test(message);
+  const isOtherUnit =
+    /\bbytes\b|message size|character|expected max length|too much media/.test(message) ||
+    TOO_MUCH_MEDIA.test(message);
   if (isOtherUnit && !/\btokens?\b/.test(message)) return {};
   const text = message
     .replace(/\b(\d+)k\b/g, "$1000")

@@ -98,7 +98,10 @@ export function* requestProblems(body: Body, headers: IncomingHttpHeaders): Gene
       if (body[field] !== undefined)
         yield at(field, "sampling", `not supported with anthropic-version ${String(version)}`);
 
-  if (body.messages.at(-1)?.role === "assistant" && !isBefore(4.6, body.model))
+  const last = body.messages.at(-1);
+  // A turn that the server paused, in its own tools or after a compaction, is sent back to go on.
+  const isPaused = /^compaction$|._tool_(?:use|result)$/.test(last?.content.at(-1)?.type ?? "");
+  if (last?.role === "assistant" && !isPaused && !isBefore(4.6, body.model))
     yield at(
       "messages",
       "last-role",
