@@ -1,3 +1,4 @@
+import { loadDefinitions } from "@windrow/definitions/node";
 import { windrow } from "@windrow/messages";
 import { scriptedModel } from "@windrow/model-adapters/testing";
 import { describe, expect, test } from "vitest";
@@ -243,4 +244,24 @@ describe("bad input", () => {
     });
     await expect(agent.resume("c")).rejects.toThrow(/no conversation "c"/);
   });
+});
+
+test("a misspelt option is named in a warning, once, and the run goes on", async () => {
+  const warnings = [];
+  const agent = createAgent({
+    model: scriptedModel(() => "Fine."),
+    tools: { pay: { input: { type: "object" }, run() {}, repeatible: true } },
+    definitions: { ...(await loadDefinitions({ project: false, home: false })), limitinline: true },
+    compaction: { budgetratio: 0.5 },
+    onWarning: (warning) => warnings.push(warning),
+  });
+  for (const id of ["a", "b"]) await agent.run(id, "Go", { ouptut: {}, plan: "pro" });
+  await agent.resume("c", { detatch: true });
+  expect(warnings.map((warning) => /options\.[\w.]+\w/.exec(warning)[0])).toEqual([
+    "options.definitions.limitinline",
+    "options.compaction.budgetratio",
+    "options.tools.pay.repeatible",
+    "options.ouptut",
+    "options.detatch",
+  ]);
 });

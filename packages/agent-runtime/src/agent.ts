@@ -116,6 +116,7 @@ export function createAgent(options: AgentOptions): Agent {
     }
     return startRun(async (emit, signal) => {
       const ref = refOf(conversation);
+      settings.warnOfUnknown(lifetime, "run", "options");
       const checker = output === undefined ? output : readSchema(output, "options.output").checker;
       await first?.();
       const outcome = await drivers.exclusively(ref, { emit, signal }, (context) =>

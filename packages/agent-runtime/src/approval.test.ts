@@ -61,7 +61,8 @@ test("a decision can be repeated but not reversed, and one for no call is refuse
   await agent().run("c", "Go");
   await expect(agent().decide("c", "pay9", true)).rejects.toThrow(/No call "pay9" awaits/);
   await expect(agent().decide("c", "pay1")).rejects.toThrow(/decision: must be true, false or/);
-  for (const _ of ["before it has run", "after it has run"]) {
+  // Once before the call has run, and once after.
+  for (let round = 0; round < 2; round++) {
     await Promise.all([agent().decide("c", "pay1", true), agent().decide("c", "pay1", true)]);
     await expect(agent().decide("c", "pay1", false)).rejects.toThrow(/already approved/);
     await agent().resume("c");

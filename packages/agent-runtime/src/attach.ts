@@ -75,7 +75,10 @@ export async function* attach(
       const context = await openContext(settings, ref);
       if (context.log.length > from) continue;
       const result = restingResult(context);
-      if (result) return yield { type: "end", ...result, position: from };
+      if (result) {
+        yield { type: "end", ...result, position: from };
+        return;
+      }
     }
     if (failed) throw failed.error;
     await untilAborted(new Promise((resolve) => setTimeout(resolve, POLL_MS)), signal);

@@ -1,4 +1,4 @@
-import { RECALL_TOOL, type CompactOptions } from "@windrow/compaction";
+import { RECALL_TOOL, type CompactOptions, type createLimits } from "@windrow/compaction";
 import { DefinitionResolver, type BodyLoader, type Definition } from "@windrow/definitions";
 import type { Message } from "@windrow/messages";
 import type { Model } from "@windrow/model-adapters";
@@ -11,6 +11,7 @@ import { memoryStore } from "./stores/memory.js";
 import type { Store } from "./stores/store.js";
 import { prepareTool, type PreparedTool, type Tool, type ToolContext } from "./tools/tool.js";
 import { untraced, type Trace } from "./trace.js";
+import { createWarner, type WarnOfUnknown } from "./unknown-options.js";
 
 /** Return this from `approve` to end the run, and leave the call waiting for `decide`. */
 export const PENDING: unique symbol = Symbol.for("windrow.pending");
@@ -41,11 +42,18 @@ export interface AgentOptions {
   autoRecall?: boolean | undefined;
   /** What `openTelemetry()` of `./otel` gives. */
   trace?: Trace | undefined;
+  /** Hears of each option that is ignored, once. Must not throw. Default: `console.warn`. */
+  onWarning?: ((warning: string) => void) | undefined;
   /** Passed to `compact`. */
   compaction?:
     | Pick<
         CompactOptions<Message>,
-        "pin" | "toolRules" | "budgetRatio" | "summaryInstructions" | "summaryTimeoutMs"
+        | "pin"
+        | "toolRules"
+        | "budgetRatio"
+        | "summaryInstructions"
+        | "summaryTimeoutMs"
+        | "maxSummaryInputTokens"
       >
     | undefined;
 }
@@ -82,8 +90,11 @@ export interface Settings extends Omit<AgentOptions, "tools"> {
   tools: Map<string, PreparedTool>;
   resolver: Pick<DefinitionResolver, "resolve">;
   trace: Trace;
+  warnOfUnknown: WarnOfUnknown;
   /** The name of our own recall tool, which gives way to one of the app's. */
   recallTool: string;
+  /** The limits as they are stated, before anything is learned. */
+  bounds: Parameters<typeof createLimits>[0];
   /** What `compact`, `clip`, `recall` and `countRequest` count with. */
   counting: Pick<CompactOptions, "count" | "family" | "model">;
   /** Each message's tokens, so that a step counts only what is new. */
@@ -118,19 +129,25 @@ const schema = z.strictObject({
   count: callback.optional(),
   autoRecall: z.boolean().optional(),
   trace: callback.optional(),
+  onWarning: callback.optional(),
   compaction: z.object({ pin: callback.optional() }).optional(),
 });
 
 export function settingsOf(options: AgentOptions): Settings {
   check(schema, options, "options");
+  const warnOfUnknown = createWarner(options.onWarning);
+  warnOfUnknown(options.definitions, "definitions", "options.definitions");
+  warnOfUnknown(options.compaction, "compaction", "options.compaction");
   const hasRecall = Object.hasOwn(options.tools ?? {}, RECALL_TOOL.name);
   const recallTool = hasRecall ? "recall_history" : RECALL_TOOL.name;
   const taken = [recallTool, ...(options.definitions ? [SKILL_TOOL] : [])];
   const tools = Object.entries(options.tools ?? {}).map(([name, tool]) => {
+    warnOfUnknown(tool, "tool", `options.tools.${name}`);
     if (/^[\w-]{1,64}$/.test(name) && !taken.includes(name)) return prepareTool(name, tool);
     const rule = `must be 1 to 64 letters, digits, _ or -, and not ${taken.join(" or ")}`;
     throw new AgentError("invalid_input", `options.tools.${name}: a tool's name ${rule}`);
   });
+  const { contextWindow, maxOutputTokens } = options.model;
   const definitions = options.definitions?.definitions ?? [];
   return {
     ...options,
@@ -139,7 +156,9 @@ export function settingsOf(options: AgentOptions): Settings {
     tools: new Map(tools.map((tool) => [tool.schema.name, tool])),
     resolver: "resolve" in definitions ? definitions : new DefinitionResolver(definitions),
     trace: options.trace ?? untraced,
+    warnOfUnknown,
     recallTool,
+    bounds: { contextWindow, maxOutputTokens, maxTokens: options.maxInputTokens },
     counting: { count: options.count, family: options.model.family, model: options.model.id },
     sizes: new WeakMap(),
   };

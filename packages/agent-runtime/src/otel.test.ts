@@ -8,7 +8,7 @@ import { scriptedModel } from "@windrow/model-adapters/testing";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { createAgent, ModelError, PENDING } from "./index.js";
 import { openTelemetry } from "./otel.js";
-import { anyInput, call, define, prose } from "./test-support/helpers.js";
+import { anyInput, call, define } from "./test-support/helpers.js";
 
 const exporter = new InMemorySpanExporter();
 const provider = new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] });

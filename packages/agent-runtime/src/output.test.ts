@@ -52,6 +52,27 @@ test("an answer that does not fit goes back with its fault, and none of that is 
   expect(model.requests.map(({ output }) => !!output)).toEqual([true, true, true, false]);
 });
 
+test.each([
+  [openaiChatModel, "gpt-5", (body) => body.response_format.json_schema],
+  [openaiResponsesModel, "gpt-5", (body) => body.text.format],
+  [anthropicModel, "claude-sonnet-5-6", (body) => body.output_config.format],
+])("the provider's own structured output is asked for %#", async (adapter, id, formatIn) => {
+  const server = await startStrictServer({ reply: () => '{"id":7}' });
+  onTestFinished(server.close);
+  const model = adapter(id, { baseUrl: `${server.url}/v1`, apiKey: "test" });
+  expect((await createAgent({ model }).run("c", "Go", { output: order })).output.id).toBe(7);
+  expect(formatIn(server.requests[0].body).schema).toMatchObject({ required: ["id"] });
+});
+
+test("a local server may call tools at first, and enforces the schema on a second try", async () => {
+  const reply = ({ body }) => (body.response_format ? '{"id":7}' : "Seven.");
+  const server = await startStrictServer({ reply });
+  onTestFinished(server.close);
+  const model = openaiChatModel("qwen3:8b", { baseUrl: `${server.url}/v1`, contextWindow: 8000 });
+  expect((await createAgent({ model }).run("c", "Go", { output: order })).output.id).toBe(7);
+  expect(server.requests.map(({ body }) => body.tool_choice)).toEqual([undefined, "none"]);
+});
+
 test("the third bad answer ends the turn as failed, and the conversation goes on", async () => {
   const model = scriptedModel(() => "No.");
   const agent = createAgent({ model });

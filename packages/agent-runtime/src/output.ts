@@ -1,8 +1,13 @@
 // Typed answers: what the model is told, and how its text becomes data.
+import type { ModelRequest } from "@windrow/model-adapters";
 import * as z from "zod";
-import type { JsonSchema, Outcome } from "./log/events.js";
+import type { EventBody, JsonSchema, Outcome, State } from "./log/events.js";
+import { checkerFor } from "./schemas.js";
 
-export type Reading = { json: unknown; value: unknown; fault?: never } | { fault: string };
+/** How often an answer that does not fit its schema goes back to the model. */
+const RETRIES = 2;
+
+type Reading = { json: unknown; value: unknown; fault?: never } | { fault: string };
 
 /** In tags, so that a recap does not take it for the user's words. */
 export function askForOutput(schema: JsonSchema, fault?: string): string {
@@ -11,8 +16,28 @@ export function askForOutput(schema: JsonSchema, fault?: string): string {
   return `<harness>${text.replaceAll("</harness", "<\\/harness")}</harness>`;
 }
 
+/** A second try may call no tool, which lets a local server enforce the schema too. */
+export function outputRequest({ output }: State): Pick<ModelRequest, "output" | "toolChoice"> {
+  if (output?.schema.type !== "object") return {};
+  return { output: { schema: output.schema }, ...(output.retries > 0 && { toolChoice: "none" }) };
+}
+
+/** The event that ends a turn, or that sends its answer back. */
+export async function endOrRetry(
+  ending: Outcome,
+  output: State["output"],
+  checker: z.core.$ZodType | undefined,
+): Promise<EventBody> {
+  if (!output || ending.reason !== "stop") return { type: "end", ...ending };
+  const reading = await readOutput(ending.text, checker ?? checkerFor(output.schema));
+  if (reading.fault === undefined) return { type: "end", ...ending, output: reading.json };
+  return output.retries < RETRIES
+    ? { type: "retry", note: askForOutput(output.schema, reading.fault) }
+    : { type: "end", ...invalidOutput(ending.text, reading.fault) };
+}
+
 /** A model with no structured output often puts its JSON in a fence, with words around it. */
-export async function readOutput(text: string, checker: z.core.$ZodType): Promise<Reading> {
+async function readOutput(text: string, checker: z.core.$ZodType): Promise<Reading> {
   const [start, end] = [text.indexOf("```"), text.lastIndexOf("```")];
   const fenced = text.slice(start + 3, end).replace(/^json/i, "");
   for (const candidate of start < end ? [text, fenced] : [text]) {
@@ -30,7 +55,7 @@ export async function readOutput(text: string, checker: z.core.$ZodType): Promis
   return { fault: "It is not JSON." };
 }
 
-export function invalidOutput(text: string, fault: string): Outcome {
+function invalidOutput(text: string, fault: string): Outcome {
   const message = `The model's answer could not be used. ${fault}`;
   return { reason: "failed", text, failure: { code: "invalid_output", message, retryable: false } };
 }

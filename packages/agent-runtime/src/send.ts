@@ -1,15 +1,17 @@
+import { compact, createLimits } from "@windrow/compaction";
 import { parseInvocation } from "@windrow/definitions";
-import type { MediaPart, TextPart } from "@windrow/messages";
+import type { MediaPart, Message, TextPart } from "@windrow/messages";
 import * as z from "zod";
 import { AgentError, check } from "./errors.js";
 import type { UserEvent } from "./log/events.js";
 import type { Log } from "./log/log.js";
 import { textOf } from "./log/messages.js";
+import { hasAttachments } from "./log/withheld.js";
 import { askForOutput } from "./output.js";
 import { recalled } from "./recalled.js";
 import { mediaPart, readSchema, type Schema } from "./schemas.js";
 import { isFork, loadSkill, unlockedBy } from "./skills.js";
-import type { Context } from "./steps/context.js";
+import { preambleOf, type Context } from "./steps/context.js";
 
 /** Text that starts with `/name` invokes that definition, if the tenant has one. */
 export type Input = string | readonly (TextPart | MediaPart)[];
@@ -43,6 +45,7 @@ export async function send(context: Context, input: Input, options: SendOptions)
   const { settings, log } = context;
   check(typeof input === "string" ? words : partsSchema, input, "input");
   check(optionsSchema, options, "options");
+  settings.warnOfUnknown(options, "run", "options");
   const { plan, files = [], messageId: id = crypto.randomUUID() } = options;
   const given: Input = typeof input === "string" ? [{ type: "text", text: input }] : input;
   const parts = given.map((part) =>
@@ -70,8 +73,16 @@ export async function send(context: Context, input: Input, options: SendOptions)
     if (isFork(definition)) event.fork = { task: typed, key: crypto.randomUUID() };
     else parts.push({ type: "text", text: event.skill.text });
   }
+  if (hasAttachments(event.message)) await checkRoom(context, event.message);
   await appendOnce(log, event);
   return id;
+}
+
+/** Throws compaction's error, which gives the sizes, for a message that could not fit even alone. */
+async function checkRoom(context: Context, message: Message): Promise<void> {
+  const { system, tools } = preambleOf(context);
+  const maxTokens = createLimits(context.settings.bounds).room().budget;
+  await compact([message], { ...context.settings.counting, system, tools, maxTokens });
 }
 
 export async function appendOnce(log: Log, event: UserEvent): Promise<void> {

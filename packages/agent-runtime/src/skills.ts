@@ -6,6 +6,9 @@ import type { Skill } from "./log/events.js";
 /** Compaction's ledger, and tool lists such as `Skill(name)`, know a tool of this name. */
 export const SKILL_TOOL = "skill";
 
+/** The share of the room that loaded skills may hold. */
+export const SKILL_SHARE = 0.5;
+
 export function isFork({ kind, frontmatter }: Pick<Definition, "kind" | "frontmatter">): boolean {
   return kind === "agent" || frontmatter.executionMode === "fork";
 }

@@ -1,7 +1,7 @@
 // Events are a stored format: what is written here must stay readable in every release.
 import type { LimitsState, Receipt } from "@windrow/compaction";
 import type { Definition } from "@windrow/definitions";
-import type { Message, RequestPatch, ToolCallPart } from "@windrow/messages";
+import type { Message, RequestPatch, ToolCallPart, ToolResultPart } from "@windrow/messages";
 import type { StopReason, Usage } from "@windrow/model-adapters";
 import type { MeterReport } from "@windrow/tokens";
 import type { Failure } from "../errors.js";
@@ -67,10 +67,16 @@ export interface ReplyEvent {
     preamble: number;
     patch?: RequestPatch | undefined;
     window?: number | undefined;
-    /** The provider took the request only with no attachments from this message of the view on. */
-    bareFrom?: number | undefined;
+    /** The provider took the request only without this. */
+    withheld?: Withheld | undefined;
   };
   usage?: Usage | undefined;
+}
+
+/** The attachments from the view's message `from` on, and the text from there up to `textUntil`. */
+export interface Withheld {
+  from: number;
+  textUntil?: number;
 }
 
 export interface OverflowEvent {
@@ -82,6 +88,9 @@ export interface OverflowEvent {
   window?: number | undefined;
   /** All that is known of the model's limits from here on. */
   limits?: LimitsState | undefined;
+  /** What had no room, in the view as it is with the messages before `seen`. */
+  withheld?: Withheld | undefined;
+  seen?: number | undefined;
   /** Older logs have these two in place of `limits`. */
   report?: MeterReport | undefined;
   ceiling?: number | undefined;
@@ -96,6 +105,8 @@ export interface ResultEvent {
   message: Message;
   /** The output, where `message` holds only a clip of it. */
   whole?: string | undefined;
+  /** The attachments that `message` has no room for. */
+  leftOut?: ToolResultPart["attachments"] | undefined;
   skill?: Skill | undefined;
   unlocked?: string[] | undefined;
 }

@@ -3,8 +3,9 @@ import { createLimits } from "@windrow/compaction";
 import type { Message } from "@windrow/messages";
 import { isWaiting, settle } from "./approvals.js";
 import type { EventBody, Outcome, ReplyEvent, Round, Skill, State } from "./events.js";
-import { callsOf, resultMessage, textOf, withoutAttachments } from "./messages.js";
+import { callsOf, resultMessage, textOf } from "./messages.js";
 import { addUsage } from "./usage.js";
+import { withhold } from "./withheld.js";
 
 const REMEMBERED_MESSAGE_IDS = 64;
 
@@ -53,8 +54,9 @@ export function reduce(state: State, event: EventBody, position: number): State 
       return afterReply(admit(settle(state), event.seen), event);
     case "overflow": {
       const { model, window, ceiling, limits = { window, ceiling } } = event;
-      const calibration = { ...limits, model };
-      return { ...state, calibration, epoch: state.epoch + 1 };
+      if (event.withheld) state = admit(state, event.seen ?? 0);
+      const view = withhold(state.view, event.withheld);
+      return { ...state, view, calibration: { ...limits, model }, epoch: state.epoch + 1 };
     }
     case "retry":
       return {
@@ -81,8 +83,9 @@ export function reduce(state: State, event: EventBody, position: number): State 
       return { ...state, round: { ...round, started: [...round.started, event.index] } };
     case "result": {
       if (!round) return state;
-      const { whole, ...result } = event;
-      if (whole) state = { ...state, unseen: (state.unseen ?? 0) + whole.length };
+      const { whole = "", leftOut, ...result } = event;
+      const unseen = whole.length + (leftOut ? JSON.stringify(leftOut).length : 0);
+      if (unseen > 0) state = { ...state, unseen: (state.unseen ?? 0) + unseen };
       const answered = { ...round, results: [...round.results, result] };
       if (answered.results.length < round.calls.length) return { ...state, round: answered };
       return closeRound(state, answered, INTERRUPTED);
@@ -142,7 +145,7 @@ function afterReply(before: State, event: ReplyEvent): State {
   const text = textOf(message);
   // Providers reject a turn that is empty, or is reasoning alone.
   const saysSomething = calls.length > 0 || text.trim() !== "";
-  const view = withoutAttachments(before.view, request?.bareFrom);
+  const view = withhold(before.view, request?.withheld);
   const state: State = {
     ...before,
     epoch: before.epoch + 1,

@@ -39,7 +39,11 @@ const header = z.object({ v: z.literal([1, 2]), type: z.enum([...SCHEMAS.keys()]
 /** The oldest version that can hold `body`, so that an older worker refuses only what it must. */
 export function versionFor(body: EventBody): LogEvent["v"] {
   const isNew = body.type in VERSION_2 || body.type === "checkpoint";
-  return isNew || (body.type === "user" && body.notes) ? 2 : 1;
+  const hasNewField =
+    (body.type === "user" && body.notes) ||
+    (body.type === "reply" && body.request?.withheld) ||
+    (body.type === "overflow" && body.withheld);
+  return isNew || hasNewField ? 2 : 1;
 }
 
 /** Checks an event that a store gave back. `place` names it in an error. */

@@ -1,28 +1,24 @@
 // `recall` and `skill`. Both can be run again after a crash, so neither claims its call.
 import { recall } from "@windrow/compaction";
 import { messageOf } from "../errors.js";
-import type { ResultEvent, Skill } from "../log/events.js";
+import type { Skill } from "../log/events.js";
 import { originalMessages, type Result } from "../log/messages.js";
 import { isFork, loadSkill } from "../skills.js";
 import { recallInput, skillInput } from "../tools/built-in.js";
+import { resultLimit, type Answer } from "../tools/result.js";
 import type { ToolContext } from "../tools/tool.js";
 import { preambleOf, type Context } from "./context.js";
 import { runFork, type Drive, type Waiting } from "./fork.js";
 
 const RECALL_TOKENS = 2000;
 
-export type Answer = Result & Pick<ResultEvent, "skill" | "unlocked">;
-
 export const failed = (error: unknown): Result => ({ output: messageOf(error), isError: true });
 
-export async function recallFromLog(
-  { settings: { store, counting }, log }: Context,
-  input: unknown,
-  limit: number,
-): Promise<Answer> {
+export async function recallFromLog(context: Context, input: unknown): Promise<Answer> {
+  const { store, counting } = context.settings;
   const { query, offset } = recallInput.parse(input);
-  const messages = originalMessages(await store.read(log.ref));
-  const maxTokens = Math.min(limit, RECALL_TOKENS);
+  const messages = originalMessages(await store.read(context.log.ref));
+  const maxTokens = Math.min(resultLimit(context), RECALL_TOKENS);
   return { output: recall(messages, query, { ...counting, offset, maxTokens }) };
 }
 

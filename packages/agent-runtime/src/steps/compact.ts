@@ -1,21 +1,13 @@
-import {
-  BUDGET_RATIO,
-  compact,
-  ContextTooSmallError,
-  MIN_BUDGET,
-  type CompactOptions,
-} from "@windrow/compaction";
+import { BUDGET_RATIO, compact, ContextTooSmallError, MIN_BUDGET } from "@windrow/compaction";
 import { DROP_STALE_THINKING, type Message } from "@windrow/messages";
-import { generate, ModelError, toSummarizer, type Model } from "@windrow/model-adapters";
 import type { Skill, State } from "../log/events.js";
-import { callsOf, textOf } from "../log/messages.js";
-import { withoutRecalled } from "../recalled.js";
 import { admit } from "../log/state.js";
+import { attachmentsToBlame } from "../log/withheld.js";
+import { withoutRecalled } from "../recalled.js";
+import { SKILL_SHARE } from "../skills.js";
+import { summarizers } from "../summarizers.js";
 import { limitsFor, nextRequest, preambleOf, roomOf, sizeOf, type Context } from "./context.js";
-import { ask, isSigned, recordUsage } from "./model.js";
-
-/** The share of the room that loaded skills may hold. */
-export const SKILL_SHARE = 0.5;
+import { isSigned } from "./model.js";
 
 export async function compactView(context: Context, step: string): Promise<void> {
   const { settings, log, signal } = context;
@@ -24,8 +16,10 @@ export async function compactView(context: Context, step: string): Promise<void>
   const { compaction } = settings;
   const limits = limitsFor(context);
   const { budget } = limits.room();
+  const isDue = ({ epoch }: State): boolean => epoch === state.epoch;
   const force = !!state.compactionAsked || counted > budget;
   const given = force ? withoutRecalled(state.view) : state.view;
+  const asSent = (message: Message): Message => state.view[given.indexOf(message)] ?? message;
   const kept = skillsToKeep(context, { ...state, view: given });
   const instructions = [compaction?.summaryInstructions, state.compactionAsked?.instructions];
   // One that is asked for early aims at a share of what is there, or it would have nothing to do.
@@ -35,10 +29,7 @@ export async function compactView(context: Context, step: string): Promise<void>
     const result = await compact<Message>(given, {
       ...compaction,
       ...settings.counting,
-      ...summarizers(
-        { ...context, trace },
-        (message) => state.view[given.indexOf(message)] ?? message,
-      ),
+      ...summarizers({ ...context, trace }, asSent),
       summaryInstructions: instructions.filter(Boolean).join("\n") || undefined,
       pin: (message) => kept.has(message) || !!compaction?.pin?.(message),
       maxTokens: budget,
@@ -62,20 +53,18 @@ export async function compactView(context: Context, step: string): Promise<void>
     if (!ContextTooSmallError.isInstance(error)) throw error;
     const reported = limits.correct(error);
     const retries = limits.forget();
-    const event = {
-      type: "overflow",
-      step,
-      model: settings.model.id,
-      limits: limits.state(),
-    } as const;
-    await log.append((now) => (now.epoch === state.epoch ? event : undefined));
-    if (retries) return;
+    const withheld = retries ? undefined : attachmentsToBlame(state.view, error);
+    const event = { step, model: settings.model.id, limits: limits.state(), withheld, seen };
+    await log.append((now) => (isDue(now) ? { type: "overflow", ...event } : undefined));
+    if (retries || withheld) return;
     throw reported;
   }
 
   const { messages: view, receipt, recap, requestPatch } = result;
   const isShortcut = !force && !receipt.compacted;
+  // Taking off what was recalled is an edit that compaction has not seen.
   const isEdited = given.some((message, at) => message !== state.view[at]);
+  const patch = view.some(isSigned) ? (isEdited ? DROP_STALE_THINKING : state.patch) : undefined;
   // Built from the newest state, which has the messages that came while the summariser worked.
   const after = (now: State): State => ({
     ...admit(now, seen),
@@ -84,18 +73,13 @@ export async function compactView(context: Context, step: string): Promise<void>
     unseen: 0,
     ...(!isShortcut && {
       hasRecap: recap !== undefined,
-      patch:
-        requestPatch ??
-        (view.some(isSigned) ? (isEdited ? DROP_STALE_THINKING : now.patch) : undefined),
+      patch: requestPatch ?? patch,
       compactionAsked: undefined,
       skills: state.skills.filter((skill) => [...kept.values()].includes(skill)),
     }),
   });
-  await log.append((now) =>
-    now.epoch === state.epoch
-      ? { type: "checkpoint", step, receipt, state: after(now), ...(isShortcut && { isShortcut }) }
-      : undefined,
-  );
+  const event = { type: "checkpoint", step, receipt, ...(isShortcut && { isShortcut }) } as const;
+  await log.append((now) => (isDue(now) ? { ...event, state: after(now) } : undefined));
 }
 
 /** The newest skills that have room, by their message. The recap names the rest. */
@@ -113,55 +97,4 @@ function skillsToKeep(context: Context, { skills, view }: State): Map<Message, S
     kept.set(message, skill);
   }
   return kept;
-}
-
-type Summarizers = Pick<
-  CompactOptions<Message>,
-  "summarize" | "summarizeInContext" | "summarizerWindow"
->;
-
-/** `asSent` gives the form in which the loop sent a message. */
-function summarizers(context: Context, asSent: (message: Message) => Message): Summarizers {
-  const { model, summarizer = model } = context.settings;
-  if (!summarizer) return {};
-  const metered: Model = {
-    id: summarizer.id,
-    contextWindow: summarizer.contextWindow,
-    maxOutputTokens: summarizer.maxOutputTokens,
-    async *stream(request) {
-      const reply = await ask(context, summarizer, request).catch(async (error: unknown) => {
-        const paid = ModelError.isInstance(error) ? error.reply : undefined;
-        await recordUsage(context, "summarizer", summarizer.id, paid);
-        throw error;
-      });
-      await recordUsage(context, "summarizer", summarizer.id, reply);
-      yield { ...reply, type: "finish" };
-    },
-  };
-  if (summarizer !== model) {
-    return { summarize: toSummarizer(metered), summarizerWindow: summarizer.contextWindow };
-  }
-
-  const { reply: maxOutputTokens, budget } = limitsFor(context).room();
-  const { system, tools } = preambleOf(context);
-  return {
-    summarize: toSummarizer({ ...metered, maxOutputTokens }),
-    summarizerWindow: budget,
-    // All but the last message is as the loop sent it, so the provider reads it from its cache.
-    async summarizeInContext(messages, { signal, requestPatch, onUsage }) {
-      const patch = requestPatch ?? context.log.state.patch;
-      const request = {
-        messages: messages.map(asSent),
-        system,
-        tools,
-        maxOutputTokens,
-        requestPatch: patch,
-        signal,
-      };
-      const { message, stopReason, usage } = await generate(metered, request);
-      if (usage) onUsage?.(usage);
-      if (stopReason !== "refusal" && callsOf(message).length === 0) return textOf(message);
-      throw new Error(`${model.id} gave a refusal or a tool call for a summary`);
-    },
-  };
 }

@@ -39,14 +39,11 @@ interface Preamble {
   hash: number;
 }
 
-/** The state with the messages before `seen` in its view, and the size of the whole request. */
-interface NextRequest {
-  state: State;
-  seen: number;
-  counted: number;
-  /** The part of it that every provider counts: all but messages with attachments or reasoning. */
-  text: number;
-}
+/** Of a whole request. `text` leaves out messages with attachments or reasoning, as some servers do. */
+type Size = Record<"counted" | "text", number>;
+
+/** The state with the messages before `seen` in its view. */
+type NextRequest = Size & { state: State; seen: number };
 
 /** Whatever is appended through the context is also told to `emit`. */
 export async function openContext(
@@ -101,20 +98,24 @@ export function sizeOf(message: Message, { counting, sizes }: Settings): number 
 }
 
 export function nextRequest(context: Context): NextRequest {
-  const { log, settings, known } = context;
+  const { log, known } = context;
   if (known.request && known.requestFor === log.state) return known.request;
   // A fork is answered by a step of its own, and what came after it waits for that.
   const seen = log.state.inbox.find(({ fork }) => fork)?.position ?? log.length;
   const state = admit(log.state, seen);
+  known.requestFor = log.state;
+  return (known.request = { state, seen, ...measure(context, state.view) });
+}
+
+export function measure(context: Context, messages: Message[]): Size {
   let counted = preambleOf(context).tokens;
   let text = counted;
-  for (const message of state.view) {
-    const size = sizeOf(message, settings);
+  for (const message of messages) {
+    const size = sizeOf(message, context.settings);
     counted += size;
     if (message.parts.every(isPlain)) text += size;
   }
-  known.requestFor = log.state;
-  return (known.request = { state, seen, counted, text });
+  return { counted, text };
 }
 
 const isPlain = (part: Part): boolean =>
@@ -123,10 +124,8 @@ const isPlain = (part: Part): boolean =>
   (part.type === "tool-result" && !part.attachments);
 
 /** The model's limits, with what this conversation has learned of them. */
-export function limitsFor({ settings: { model, maxInputTokens }, log }: Context): Limits {
-  const { contextWindow, maxOutputTokens } = model;
-  const stated = { contextWindow, maxOutputTokens, maxTokens: maxInputTokens };
-  return createLimits(stated, learnedFrom(model.id, log.state));
+export function limitsFor({ settings, log }: Context): Limits {
+  return createLimits(settings.bounds, learnedFrom(settings.model.id, log.state));
 }
 
 /** What the system prompt and tools leave of the budget. */

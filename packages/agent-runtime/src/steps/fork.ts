@@ -1,4 +1,5 @@
 import type { MediaPart } from "@windrow/messages";
+import { recordUsage } from "../ask.js";
 import { describeFailure } from "../errors.js";
 import { decisionOn, pendingCalls } from "../log/approvals.js";
 import type { EventBody, Held, Outcome, Skill } from "../log/events.js";
@@ -6,7 +7,6 @@ import type { Result } from "../log/messages.js";
 import type { StepEvent } from "../run-events.js";
 import { appendOnce } from "../send.js";
 import { openContext, type Context } from "./context.js";
-import { recordUsage } from "./model.js";
 
 const MAX_DEPTH = 3;
 /** Faults of the fork's own conversation, which must not stop its parent for ever. */

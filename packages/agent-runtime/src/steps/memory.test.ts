@@ -12,9 +12,6 @@ import {
   textsIn,
 } from "../test-support/helpers.js";
 
-const isSummary = (request) =>
-  /summar/i.test(textsIn({ messages: request.messages.slice(-1) }).join());
-
 test("autoRecall adds what a message asks about, keeps it in place, and adds nothing to thanks", async () => {
   const fact = "The Zurbaran invoice was paid by cheque 7316.";
   const model = scriptedModel(() => "Noted.");

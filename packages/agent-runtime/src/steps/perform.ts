@@ -1,17 +1,13 @@
 import type { Failure } from "../errors.js";
 import { pendingCalls } from "../log/approvals.js";
-import type { EventBody, Outcome } from "../log/events.js";
-import { askForOutput, invalidOutput, readOutput } from "../output.js";
-import { checkerFor } from "../schemas.js";
+import type { Outcome } from "../log/events.js";
+import { endOrRetry } from "../output.js";
 import { compactView } from "./compact.js";
 import type { Context } from "./context.js";
 import { answerByFork } from "./fork.js";
 import { callModel } from "./model.js";
 import { endingOf, nextSteps, restingOutcome, type Step } from "./next.js";
 import { callTool } from "./tool.js";
-
-/** How often an answer that does not fit its schema goes back to the model. */
-const OUTPUT_RETRIES = 2;
 
 /** Performs one of the next steps, and appends its outcome unless another's got there first. */
 export async function performStep(context: Context, { id, type }: Step): Promise<void> {
@@ -34,14 +30,7 @@ async function endTurn({ log, settings, checker }: Context): Promise<void> {
   const { epoch, output } = log.state;
   const ending = endingOf(log.state, settings.maxSteps);
   if (!ending) return;
-  let event: EventBody = { type: "end", ...ending };
-  if (output && ending.reason === "stop") {
-    const reading = await readOutput(ending.text, checker ?? checkerFor(output.schema));
-    if (reading.fault === undefined) event = { ...event, output: reading.json };
-    else if (output.retries < OUTPUT_RETRIES) {
-      event = { type: "retry", note: askForOutput(output.schema, reading.fault) };
-    } else event = { type: "end", ...invalidOutput(ending.text, reading.fault) };
-  }
+  const event = await endOrRetry(ending, output, checker);
   await log.append((now) =>
     now.epoch === epoch && endingOf(now, settings.maxSteps) ? event : undefined,
   );

@@ -1,9 +1,7 @@
-import { windrow } from "@windrow/messages";
 import { scriptedModel } from "@windrow/model-adapters/testing";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { createAgent, memoryStore, ModelError, toolOutput } from "../index.js";
-import { anyInput, call, prose, read, resultsIn, textsIn } from "../test-support/helpers.js";
+import { createAgent, ModelError, toolOutput } from "../index.js";
+import { anyInput, call, prose, resultsIn, textsIn } from "../test-support/helpers.js";
 
 const image = (name) => ({ type: "media", mediaType: "image/png", data: btoa(name) });
 const giving = (output) => ({ shot: { input: anyInput, run: () => toolOutput(output) } });
@@ -45,9 +43,9 @@ test.each([1, 4])(
     const model = scriptedModel([{ calls: Array(count).fill({ name: "shot" }) }, "Fine."], {
       contextWindow: 32_000,
     });
-    expect((await createAgent({ model, tools: giving({ attachments }) }).run("c", "Go")).text).toBe(
-      "Fine.",
-    );
+    const agent = createAgent({ model, tools: giving({ attachments }) });
+    expect((await agent.run("c", "Go")).text).toBe("Fine.");
+    expect(resultsIn({ messages: await agent.history("c") })[0].attachments).toEqual(attachments);
     const results = resultsIn(model.requests.at(-1));
     expect(results[0].attachments[0]).toEqual(attachments[0]);
     for (const { attachments: shown, output } of results) {
@@ -71,7 +69,7 @@ describe("an attachment that the provider refuses", () => {
     await agent.run("c", "And?");
     expect(model.requests.filter((request) => has(request, "screen"))).toHaveLength(1);
     expect(has(model.requests.at(-1), "photo")).toBe(true);
-    expect(resultsIn(model.requests.at(-1))[0].output).toMatch(/^The screen.*provider refused/s);
+    expect(resultsIn(model.requests.at(-1))[0].output).toMatch(/^The screen.*could not take/s);
     expect(has({ messages: await agent.history("c") }, "screen")).toBe(true);
   });
 
@@ -93,90 +91,67 @@ describe("an attachment that the provider refuses", () => {
   });
 });
 
-test("after any faults, each request is valid and a healthy provider is answered", async () => {
-  const WINDOW = 5000;
-  const fault = fc.constantFrom(
-    "none",
-    "low",
-    "high",
-    "silent",
-    "overflow",
-    "tiny window",
-    "cut",
-    "down",
-    "no summary",
+test("a tool's text file that has no room is clipped as text is, and recall finds the rest", async () => {
+  const data = Buffer.from(`Größe\n${prose(1, 5000)}`).toString("base64");
+  const file = { type: "media", mediaType: "text/csv", filename: "sizes.csv", data };
+  const model = scriptedModel([call("shot"), call("recall", { query: "2417" }), "Fine."]);
+  await createAgent({ model, tools: giving({ text: "Here.", attachments: [file] }) }).run(
+    "c",
+    "Go",
   );
-  const turn = fc.record({
-    fault,
-    lasts: fc.constantFrom(1, 2, 6),
-    calls: fc.nat(4),
-    lines: fc.constantFrom(1, 40, 120, 900),
-    before: fc.constantFrom("nothing", "restart", "compact", "stop"),
+  const [shown, recalled] = resultsIn(model.requests.at(-1));
+  expect(shown.output).toMatch(/^Here\.\n\[sizes.csv]\nGröße\nLine 0 /);
+  expect(shown.output).not.toContain("Line 2417 ");
+  expect(recalled.output).toContain("Line 2417 ");
+});
+
+describe("text that a content filter stops", () => {
+  const filtered = new ModelError("Flagged", { kind: "content_filter" });
+  function setUp() {
+    const model = scriptedModel((request) => {
+      if (textsIn(request).join().includes("rude")) return filtered;
+      return textsIn(request).at(-1) === "Shoot" ? call("shot") : "Fine.";
+    });
+    return { model, agent: createAgent({ model, tools: giving({ text: "A rude page." }) }) };
+  }
+
+  test("fails the user's own turn, and not the next one", async () => {
+    const { model, agent } = setUp();
+    await agent.run("c", "Hello");
+    await expect(agent.run("c", "A rude word")).rejects.toBe(filtered);
+    expect((await agent.run("c", "Sorry")).text).toBe("Fine.");
+    await agent.run("c", "And?");
+    expect(textsIn(model.requests.at(-1))).toEqual([
+      "Hello",
+      "Fine.",
+      expect.stringContaining("could not take"),
+      "Sorry",
+      "Fine.",
+      "And?",
+    ]);
   });
 
-  await fc.assert(
-    fc.asyncProperty(fc.array(turn, { minLength: 3, maxLength: 8 }), async (turns) => {
-      let [now, faults, calls] = [turns[0], 0, 0];
-      const inner = scriptedModel(
-        () =>
-          calls-- > 0 ? call("read", { page: calls, lines: now.lines }) : `Fine. ${prose(0, 10)}`,
-        { contextWindow: WINDOW },
-      );
-      const overflow = (facts) =>
-        new ModelError("Too long", { kind: "context_overflow", ...facts });
-      let trueOverflows = 0;
-      async function* stream(request) {
-        expect(windrow.check(request.messages)).toEqual([]);
-        const fault = faults-- > 0 ? now.fault : "none";
-        if (fault === "overflow") throw overflow();
-        if (fault === "tiny window") throw overflow({ limit: 200, requested: 4000 });
-        if (fault === "down") throw new ModelError("Down", { kind: "server" });
-        try {
-          for await (const event of inner.stream(request)) {
-            if (event.type !== "finish") continue;
-            const scale = { low: 0.1, cut: 0.1, high: 30 }[fault] ?? 1;
-            const usage = {
-              ...event.usage,
-              inputTokens: Math.ceil(event.usage.inputTokens * scale),
-            };
-            if (fault === "cut")
-              throw overflow({ limit: usage.inputTokens, reply: { ...event, usage } });
-            yield { ...event, usage: fault === "silent" ? undefined : usage };
-          }
-        } catch (error) {
-          if (error.limit === WINDOW) trueOverflows++;
-          throw error;
-        }
-      }
-      const summarizer = scriptedModel(() =>
-        now.fault === "no summary" ? new Error("Down") : "A summary.",
-      );
-      const options = {
-        model: { ...inner, stream },
-        summarizer,
-        store: memoryStore(),
-        tools: { read },
-        system: prose("system", 60),
-      };
-      let agent = createAgent(options);
+  test("in a tool's result gives way to a notice, and stays in the history", async () => {
+    const { model, agent } = setUp();
+    expect((await agent.run("c", "Shoot")).text).toBe("Fine.");
+    expect(resultsIn(model.requests.at(-1))[0].output).toContain("could not take");
+    expect(textsIn({ messages: await agent.history("c") })).toContain("A rude page.");
+  });
+});
 
-      for (now of turns) {
-        [faults, calls] = [now.lasts, now.calls];
-        if (now.before === "restart") agent = createAgent(options);
-        if (now.before === "stop") await agent.stop("c");
-        if (now.before === "compact") await agent.compact("c");
-        await agent.run("c", prose("request", now.lines)).catch((error) => {
-          if (!["overflow", "tiny window", "cut", "down"].includes(now.fault)) throw error;
-          expect(["model_error", "context_too_small"]).toContain(error.code);
-        });
-      }
-      [faults, calls] = [0, 0];
-      expect(await agent.run("c", "Are you there?")).toMatchObject({ reason: "stop" });
-      expect(textsIn(inner.requests.at(-1)).at(-1)).toBe("Are you there?");
-      // Only a provider that reports too little, again and again, can lead a request to be too long.
-      if (!turns.some(({ fault, lasts }) => fault === "low" && lasts > 1))
-        expect(trueOverflows).toBe(0);
-    }),
-    { numRuns: 60 },
-  );
+test("a user's images that could never fit are refused before they are stored", async () => {
+  const agent = createAgent({ model: scriptedModel(["Fine."]) });
+  const images = Array(60).fill(image("page"));
+  await expect(agent.run("c", images)).rejects.toMatchObject({ code: "context_too_small" });
+  expect(await agent.history("c")).toEqual([]);
+});
+
+test("images that fit the claimed window but not the real one give way to a notice", async () => {
+  const model = scriptedModel([call("shot"), "Fine."], {
+    contextWindow: 64_000,
+    actualWindow: 4000,
+  });
+  const tools = giving({ text: "Pages.", attachments: Array(10).fill(image("page")) });
+  expect((await createAgent({ model, tools }).run("c", "Go")).text).toBe("Fine.");
+  expect(resultsIn(model.requests.at(-1))[0].output).toMatch(/^Pages.*could not take/s);
 });

@@ -1,23 +1,17 @@
-import { clip } from "@windrow/compaction";
 import { checkToolCall } from "@windrow/definitions";
 import type { ToolCallPart } from "@windrow/messages";
 import { untilAborted } from "../abort.js";
 import { approvalId, decisionOn } from "../log/approvals.js";
-import type { ResultEvent, State } from "../log/events.js";
-import { hasAttachments, resultMessage, type Result } from "../log/messages.js";
+import type { State } from "../log/events.js";
 import { OUTCOME_UNKNOWN } from "../log/state.js";
 import { PENDING } from "../options.js";
 import { SKILL_TOOL, unlockedBy } from "../skills.js";
 import { recallInput, skillInput } from "../tools/built-in.js";
+import { asStored, type Answer } from "../tools/result.js";
 import { checkInput, parseInput, pathsOf, resultOf, type ToolContext } from "../tools/tool.js";
-import { failed, recallFromLog, useSkill, type Answer } from "./built-in.js";
-import { SKILL_SHARE } from "./compact.js";
-import { preambleOf, roomOf, sizeOf, type Context } from "./context.js";
+import { failed, recallFromLog, useSkill } from "./built-in.js";
+import { preambleOf, type Context } from "./context.js";
 import type { Drive, Waiting } from "./fork.js";
-
-const RESULT = { share: 0.25, least: 50, most: 10_000 };
-/** The share of the room that the attachments of one reply's results may take together. */
-const ATTACHMENT_SHARE = 0.75;
 
 /** One call, as this step sees it. */
 interface Job {
@@ -78,7 +72,7 @@ async function answerTo(
   if (input === PENDING) return { calls: [{ id, name: call.name, input: parseInput(call.input) }] };
   const tool = settings.tools.get(call.name)?.tool;
   if (!tool && call.name === SKILL_TOOL) return useSkill(context, input, toolContext, drive);
-  if (!tool) return recallFromLog(context, input, resultLimit(context));
+  if (!tool) return recallFromLog(context, input);
   // A person approves one run of a call, even where the tool could be run again.
   const mayRepeat = tool.repeatable && decisionOn(log.state, id) === undefined;
   if (!mayRepeat && !(await job.claim())) return undefined;
@@ -122,44 +116,4 @@ async function vet(context: Context, { call, approvalId: id, toolContext }: Job)
   if (verdict === PENDING) return PENDING;
   const refusal = decision === undefined ? "This call was refused" : "The user refused this call";
   throw new Error(`${refusal}${verdict ? `: ${verdict}` : "."}`);
-}
-
-function resultLimit(context: Context): number {
-  const { maxResultTokens = RESULT.most } = context.settings;
-  const share = Math.floor(roomOf(context) * RESULT.share);
-  return Math.min(maxResultTokens, Math.max(RESULT.least, share));
-}
-
-function asStored(
-  context: Context,
-  call: ToolCallPart,
-  { skill, unlocked, ...given }: Answer,
-): Pick<ResultEvent, "message" | "whole" | "skill" | "unlocked"> {
-  const { settings } = context;
-  const result = withAttachmentsThatFit(context, call, given);
-  const whole = result.output.toWellFormed();
-  const message = resultMessage(call, { ...result, output: whole });
-  const limit = resultLimit(context);
-  const maxTokens = skill ? Math.max(limit, Math.floor(roomOf(context) * SKILL_SHARE)) : limit;
-  if (sizeOf(message, settings) <= maxTokens) return { message, skill, unlocked };
-
-  const output = clip(whole, { ...settings.counting, maxTokens, recallTool: settings.recallTool });
-  if (output === whole) return { message, skill, unlocked };
-  return { message: resultMessage(call, { ...result, output }), whole, skill, unlocked };
-}
-
-function withAttachmentsThatFit(context: Context, call: ToolCallPart, result: Result): Result {
-  const { attachments, output } = result;
-  if (!attachments) return result;
-  let room = roomOf(context) * ATTACHMENT_SHARE;
-  for (const { message } of context.log.state.round?.results ?? []) {
-    if (hasAttachments(message)) room -= sizeOf(message, context.settings);
-  }
-  const kept = attachments.filter((part) => {
-    room -= sizeOf(resultMessage(call, { output: "", attachments: [part] }), context.settings);
-    return room >= 0;
-  });
-  if (kept.length === attachments.length) return result;
-  const notice = `[Only the first ${kept.length} of ${attachments.length} attachments had room.]`;
-  return { ...result, attachments: kept, output: `${output}\n${notice}` };
 }
