@@ -10,6 +10,7 @@ export function transcriptFiles(data: string): TextFile[];
 export function transcriptStrings(file: TextFile): string[];
 export function seededPicker(seed: string): (limit: number) => number;
 export function heldOutSamples(data: string): Record<"kinds" | "agents", Map<string, string[]>>;
+export function familySamples(data: string): Map<string, string[]>;
 export function score(
   count: (text: string) => number,
   samples: string[],

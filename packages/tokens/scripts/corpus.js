@@ -98,6 +98,37 @@ export function halves(data) {
   return result;
 }
 
+/**
+ * The same for the families' estimates. They have a weight for each script, and most scripts have
+ * only one file. So here each file of text is cut in two, and its second half is held out.
+ */
+export function familyHalves(data) {
+  const texts = textFiles(data);
+  const kinds = new Set(texts.map(({ kind }) => kind));
+  const whole = halves(data);
+  const cut = (side, part) => [
+    ...texts.map((file) => ({ ...file, text: part(file.text, file.text.length >> 1) })),
+    ...whole[side].filter(({ kind }) => !kinds.has(kind)),
+  ];
+  return {
+    fitted: cut("fitted", (text, middle) => text.slice(0, middle)),
+    heldOut: cut("heldOut", (text, middle) => text.slice(middle)),
+  };
+}
+
+/** What the families' estimates are judged on: 2,000-character samples that were not fitted. */
+export function familySamples(data) {
+  const { heldOut } = familyHalves(data);
+  const sample = (texts) => texts.flatMap((text) => samplesOf(text, 2000));
+  const ofFiles = (isCode) =>
+    sample(heldOut.filter(({ kind }) => (kind === "code") === isCode).map(({ text }) => text));
+  return new Map([
+    ["text", ofFiles(false)],
+    ["code", ofFiles(true)],
+    ["transcripts", sample(transcriptFiles(data).flatMap(transcriptStrings))],
+  ]);
+}
+
 /** The whole stretches of `size` characters in `text`. */
 export function samplesOf(text, size) {
   return text.match(new RegExp(`.{${size}}|.+`, "gsu"))?.filter((s) => s.length >= size) ?? [];
