@@ -1,7 +1,9 @@
 import {
   aiSdk,
   anthropic,
+  bedrock,
   gemini,
+  ollama,
   openaiChat,
   openaiResponses,
   repairSequence,
@@ -10,7 +12,7 @@ import {
 import type { Format, Message, Part, Problem } from "@windrow/messages";
 import type { Api } from "./apis.js";
 import { formatNumber } from "./numbers.js";
-import type { Request } from "./request.js";
+import { findTexts, type Request } from "./request.js";
 import { convertTools } from "./tools.js";
 
 const FORMATS: Record<Api, Format<unknown>> = {
@@ -19,6 +21,8 @@ const FORMATS: Record<Api, Format<unknown>> = {
   anthropic,
   gemini,
   "ai-sdk": aiSdk,
+  bedrock,
+  ollama,
 };
 
 /** The same request in another API, with a warning for all that it cannot carry. */
@@ -57,9 +61,13 @@ export function convert(source: Request, to: Api): { request: Request; repairs: 
     system,
     warnings,
     ...(tools && { tools: Array.isArray(tools) ? tools : namedTools(tools) }),
-    ...(isBody && { body: { ...written, tools } }),
+    ...(isBody && { body: { ...written, ...toolFields(tools, to) } }),
   };
   return { request, repairs: repaired.problems };
+}
+
+function toolFields(tools: unknown, to: Api): object {
+  return tools && to === "bedrock" ? { toolConfig: { tools } } : { tools };
 }
 
 function namedTools(tools: Record<string, object>): unknown[] {
@@ -67,17 +75,8 @@ function namedTools(tools: Record<string, object>): unknown[] {
 }
 
 function systemMessages(system: unknown): Message[] {
-  const parts = textsOf(system).map((text) => ({ type: "text" as const, text }));
+  const parts = findTexts(system).map((text) => ({ type: "text" as const, text }));
   return parts.length > 0 ? [{ role: "system", parts }] : [];
-}
-
-/** A system prompt is a string, a list of blocks or messages, or a content with parts. */
-function textsOf(system: unknown): string[] {
-  if (typeof system === "string") return system.trim() ? [system] : [];
-  if (Array.isArray(system)) return system.flatMap(textsOf);
-  if (typeof system !== "object" || system === null) return [];
-  const { text, parts, content } = system as Record<string, unknown>;
-  return textsOf(text ?? parts ?? content);
 }
 
 /** Found by counting both sides, so that the formats alone know what each API takes. */
@@ -112,6 +111,6 @@ function census(messages: Message[]): Map<string, number> {
 /** A model's name and its settings mean nothing, or something else, to another provider. */
 function otherFields({ body = {}, messages, system }: Request): string[] {
   const isConverted = (key: string): boolean =>
-    body[key] === messages || body[key] === system || key === "tools" || key === "functions";
+    body[key] === messages || body[key] === system || /^(?:tools|functions|toolConfig)$/.test(key);
   return Object.keys(body).filter((key) => !isConverted(key));
 }

@@ -4,7 +4,11 @@ import type { Log } from "@windrow/messages/logs";
 export type Request = Omit<Log, "kind">;
 
 /** The field of a request body that holds the messages, for the APIs with no system role. */
-const ALWAYS_A_BODY: Record<string, string> = { anthropic: "messages", gemini: "contents" };
+const ALWAYS_A_BODY: Record<string, string> = {
+  anthropic: "messages",
+  bedrock: "messages",
+  gemini: "contents",
+};
 
 /** What to write for `request`, with `messages` in place of its own: an array, or a request body. */
 export function outputOf(request: Request, messages: unknown[]): unknown {
@@ -30,4 +34,13 @@ export function awaitsResult({ format }: Request, messages: unknown[]): boolean 
     }
   }
   return [...owed.values()].some((count) => count > 0);
+}
+
+/** A system prompt is a string, a list of blocks or messages, or a content with parts. */
+export function findTexts(system: unknown): string[] {
+  if (typeof system === "string") return system.trim() ? [system] : [];
+  if (Array.isArray(system)) return system.flatMap(findTexts);
+  if (typeof system !== "object" || system === null) return [];
+  const { text, parts, content } = system as Record<string, unknown>;
+  return findTexts(text ?? parts ?? content);
 }

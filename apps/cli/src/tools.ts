@@ -11,11 +11,19 @@ interface Tool {
 /** A list or, in the AI SDK, an object keyed by name. */
 type Tools = unknown[] | Record<string, object>;
 
+const asFunctions = (tools: Tool[]): Tools =>
+  tools.map(({ schema, ...tool }) => ({
+    type: "function",
+    function: { ...tool, parameters: schema },
+  }));
+
 const SPELLINGS: Record<Api, (tools: Tool[]) => Tools> = {
-  "openai-chat": (tools) =>
-    tools.map(({ schema, ...tool }) => ({
-      type: "function",
-      function: { ...tool, parameters: schema },
+  "openai-chat": asFunctions,
+  ollama: asFunctions,
+  bedrock: (tools) =>
+    tools.map(({ schema, name, description }) => ({
+      // Bedrock refuses an empty description.
+      toolSpec: { name, description: description || undefined, inputSchema: { json: schema } },
     })),
   // This API is strict by default, and then refuses most schemas.
   "openai-responses": (tools) =>
@@ -64,11 +72,16 @@ export function convertTools(
 function unwrap(definition: unknown): Fields[] {
   const {
     function: inner,
+    toolSpec,
     functionDeclarations,
     function_declarations,
     ...rest
   } = Object(definition) as Fields;
   if (inner) return [Object(inner) as Fields];
+  if (toolSpec) {
+    const { inputSchema, ...tool } = Object(toolSpec) as Fields;
+    return [{ ...tool, inputSchema: (Object(inputSchema) as Fields).json }];
+  }
   const declared = functionDeclarations ?? function_declarations;
   if (!Array.isArray(declared)) return [rest];
   const builtIn = Object.keys(rest).map((type) => ({ type }));

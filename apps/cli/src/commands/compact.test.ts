@@ -1,7 +1,7 @@
 import { chmodSync, closeSync, linkSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { aiSdk } from "@windrow/messages";
+import { aiSdk, bedrock, ollama } from "@windrow/messages";
 import { problemsIn } from "@windrow/strict-server";
 import { describe, expect, it } from "vitest";
 import { SAMPLE, scratch, windrow } from "../test-support/run.js";
@@ -65,7 +65,7 @@ it("prints the recap of the whole conversation alone", async () => {
 describe("--to", () => {
   const tools = [{ type: "function", function: { name: "bash", parameters: { type: "object" } } }];
 
-  it.each(["openai-responses", "anthropic", "gemini", "ai-sdk"])(
+  it.each(["openai-responses", "anthropic", "gemini", "ai-sdk", "bedrock", "ollama"])(
     "%s fits and is valid as written",
     async (api) => {
       const { stdout, stderr } = await compact(
@@ -80,9 +80,11 @@ describe("--to", () => {
       expect(counted).toMatchObject({ kind: api, tokens: JSON.parse(stderr).tokensAfter });
       expect(counted.tokens).toBeLessThanOrEqual(4000);
       const body = JSON.parse(stdout);
-      expect(api === "ai-sdk" ? aiSdk.check(body.messages) : problemsIn(api, body)).toEqual([]);
+      // The strict server speaks none of these three.
+      const format = { "ai-sdk": aiSdk, bedrock, ollama }[api];
+      expect(format ? format.check(body.messages) : problemsIn(api, body)).toEqual([]);
       expect(stdout).toContain("You are a coding agent");
-      expect(JSON.stringify(body.tools)).toContain("bash");
+      expect(JSON.stringify(body.tools ?? body.toolConfig)).toContain("bash");
     },
   );
 

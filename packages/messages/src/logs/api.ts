@@ -1,6 +1,22 @@
 import type { Format } from "../format.js";
-import { aiSdk, anthropic, gemini, openaiChat, openaiResponses, windrow } from "../index.js";
-import { fieldsOf, listFields, stringOf, type Conversation, type Fields } from "./reading.js";
+import {
+  aiSdk,
+  anthropic,
+  bedrock,
+  gemini,
+  ollama,
+  openaiChat,
+  openaiResponses,
+  windrow,
+} from "../index.js";
+import {
+  fieldsOf,
+  isFields,
+  listFields,
+  stringOf,
+  type Conversation,
+  type Fields,
+} from "./reading.js";
 
 export const APIS = {
   "openai-chat": openaiChat,
@@ -8,6 +24,8 @@ export const APIS = {
   anthropic,
   gemini,
   "ai-sdk": aiSdk,
+  bedrock,
+  ollama,
   windrow,
 };
 export type Api = keyof typeof APIS;
@@ -25,12 +43,16 @@ const PART_TYPES: [Api, RegExp][] = [
 
 const ROLES = /^(?:system|developer|user|assistant|tool|function)$/;
 const WINDROW_PARTS = /^(?:text|tool|tool-call|tool-result|reasoning|media|approval|opaque)$/;
+const BEDROCK_FIELDS = ["text", "toolUse", "toolResult", "image", "document", "reasoningContent"];
 const GEMINI_FIELDS = /^(?:text|function_?(?:call|response)|(?:inline|file)_?data)$/i;
 
 /** The API whose shapes most of the messages have, or none if these are no API's messages. */
 export function detectApi(messages: Fields[], body: Fields): Api | undefined {
   const votes = new Map<Api, number>();
   for (const api of messages.map(apiOfMessage)) if (api) votes.set(api, (votes.get(api) ?? 0) + 1);
+  // Most of Ollama's messages are also OpenAI's. The others can be read in no other way.
+  if (votes.has("ollama") && !messages.some(hasTextArguments)) return "ollama";
+  votes.delete("ollama");
   const [winner] = [...votes].sort((a, b) => b[1] - a[1]);
   if (winner) return messages.some(hasForeignParts) ? undefined : winner[0];
 
@@ -63,6 +85,7 @@ function apiOfMessage(message: Fields): Api | undefined {
     const isGemini = all.flatMap(Object.keys).some((field) => GEMINI_FIELDS.test(field));
     return isGemini || role === "model" ? "gemini" : undefined;
   }
+  if (isOllama(message)) return "ollama";
   if (message.tool_calls || message.tool_call_id || message.function_call) return "openai-chat";
   if (role === undefined) {
     const isItem = /^(reasoning|item_reference|\w+_call(_output)?)$/.test(stringOf(type));
@@ -71,16 +94,31 @@ function apiOfMessage(message: Fields): Api | undefined {
   for (const part of listFields(content)) {
     const api = PART_TYPES.find(([, types]) => types.test(stringOf(part.type)))?.[0];
     if (api) return api;
+    if (!part.type && BEDROCK_FIELDS.some((field) => field in part)) return "bedrock";
     if (part.type === "image") return part.source ? "anthropic" : "ai-sdk";
     if (part.type === "file") return part.file ? "openai-chat" : "ai-sdk";
   }
   return undefined;
 }
 
+function isOllama({ role, content, images, tool_name, tool_call_id, tool_calls }: Fields): boolean {
+  if (!role || Array.isArray(content)) return false;
+  return (
+    listFields(tool_calls).some((call) => isFields(fieldsOf(call.function).arguments)) ||
+    (Array.isArray(images) && typeof images[0] === "string") ||
+    Boolean(tool_name && !tool_call_id)
+  );
+}
+
+function hasTextArguments({ tool_calls }: Fields): boolean {
+  return listFields(tool_calls).some((call) => stringOf(fieldsOf(call.function).arguments));
+}
+
 function apiOfBody(body: Fields): Api | undefined {
   const tool = fieldsOf(Array.isArray(body.tools) ? body.tools[0] : undefined);
   if (Array.isArray(body.input)) return "openai-responses";
   if (Array.isArray(body.prompt) || body.instructions || body.maxOutputTokens) return "ai-sdk";
+  if (fieldsOf(body.options).num_ctx || "keep_alive" in body || "think" in body) return "ollama";
   if (tool.function) return "openai-chat";
   return body.system || body.anthropic_version || tool.input_schema ? "anthropic" : undefined;
 }
@@ -102,7 +140,7 @@ export function readApi(api: Api, messages: unknown[], body: Fields | undefined)
   const fields = { ...fieldsOf(body.config), ...body };
   const system =
     fields.system ?? fields.instructions ?? fields.systemInstruction ?? fields.system_instruction;
-  const tools = toolsOf(fields.tools ?? fields.functions);
+  const tools = toolsOf(fields.tools ?? fields.functions ?? fieldsOf(fields.toolConfig).tools);
   return { format, messages, body, ...(system != null && { system }), ...(tools && { tools }) };
 }
 

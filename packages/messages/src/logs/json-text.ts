@@ -1,4 +1,5 @@
 // JSON text in and out, with the digits of long integers. It needs nothing from Node.
+import { readBytes } from "../bytes.js";
 
 /** An integer that a JavaScript number would round, such as a 64-bit id. */
 export class LongInteger {
@@ -79,11 +80,13 @@ export function parseJson(json: string, { longIntegers } = outline(json)): unkno
   );
 }
 
-/** As `JSON.stringify`, but the long integers of a log are written as the numbers they were. */
+/** As `JSON.stringify`, but long integers are written as the numbers they were, and bytes as base64. */
 export function stringifyJson(value: unknown, indent?: number): string {
   let mark: string | undefined;
   function markLong(this: Record<string, unknown>, key: string, held: unknown): unknown {
     const original = this[key];
+    // The Bedrock format makes bytes for its SDK, and a JSON body has base64 in their place.
+    if (original instanceof Uint8Array) return readBytes(original).data;
     return original instanceof LongInteger
       ? (mark ??= crypto.randomUUID()) + original.digits
       : held;

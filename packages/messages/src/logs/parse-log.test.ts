@@ -32,6 +32,15 @@ describe("an API's own messages", () => {
       "openai-responses",
       [hello, { type: "function_call", call_id: "a", name: "ls", arguments: "{}" }],
     ],
+    ["bedrock", [{ role: "user", content: [{ text: "Hello" }] }]],
+    [
+      "ollama",
+      [
+        { role: "assistant", tool_calls: [{ id: "a", function: { name: "ls", arguments: {} } }] },
+        { role: "tool", tool_call_id: "a", content: "one" },
+        { role: "tool", tool_call_id: "a", content: "two" },
+      ],
+    ],
     ["gemini", [{ role: "user", parts: [{ text: "Hello" }] }]],
     ["windrow", [{ role: "user", parts: [{ type: "text", text: "Hello" }] }]],
   ])("detects %s in an array, in lines and in a body", (kind, messages) => {
