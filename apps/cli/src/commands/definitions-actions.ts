@@ -12,7 +12,13 @@ import { EXIT, FileError, UsageError } from "../errors.js";
 import { countOf, formatNumber } from "../numbers.js";
 import { openOutput, toJson } from "../output.js";
 import { colorsFor, printWarning, safeLine } from "../terminal.js";
-import type { Options } from "./definitions.js";
+
+export interface Options {
+  project?: string;
+  user?: boolean;
+  json?: boolean;
+  strict?: boolean;
+}
 
 const tenant = { tenantId: "local" };
 

@@ -1,12 +1,6 @@
 import { Command } from "commander";
 import { FileError } from "../errors.js";
-
-export interface Options {
-  project?: string;
-  user?: boolean;
-  json?: boolean;
-  strict?: boolean;
-}
+import type { Options } from "./definitions-actions.js";
 
 const EXAMPLES = `
 Looks where Claude Code, Copilot, Cursor, opencode, Gemini CLI and Codex keep their files.

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { scratch, windrow } from "../test-support/run.js";
 import { step, steps, user } from "../test-support/steps.js";
 
-test("it reports kinds, tools, the largest items and problems, as plain text", async () => {
+test("it reports kinds, tools, the largest messages and problems, as plain text", async () => {
   const input = [
     user("Go."),
     { role: "tool", tool_call_id: "nobody", content: "stray" },
@@ -17,7 +17,9 @@ test("it reports kinds, tools, the largest items and problems, as plain text", a
   expect([status, stderr]).toEqual([0, ""]);
   expect(stdout).toMatch(/By kind\n {2}Tool results +[\d,]+ +9\d%/);
   expect(stdout).toMatch(/read_file .* 12 calls/);
-  expect(stdout).toMatch(/Largest items\n {2}sh\\u001b\[2J result .* #27 .*\n(.* #\d+ .*\n){9}\n/);
+  expect(stdout).toMatch(
+    /Largest messages\n {2}sh\\u001b\[2J result .* #27 .*\n(.* #\d+ .*\n){9}\n/,
+  );
   expect(stdout).toMatch(/1 sequence problem.*\n {2}#1 orphan-result/);
   expect(stdout).toMatch(/Replayed at 2,000 tokens\n {2}\d+ compactions in 14 requests/);
   expect(stdout).not.toContain("\u001b");

@@ -13,7 +13,7 @@ interface Options extends InputFlags {
 }
 
 const EXAMPLES = `
-It shows the tokens by kind and by tool, the ten largest items, and whatever a
+It shows the tokens by kind and by tool, the ten largest messages, and whatever a
 provider would reject in the sequence. No model is called.
 
 Examples:
@@ -40,8 +40,9 @@ async function run(file: string, options: Options): Promise<void> {
   const writePage = html === undefined ? undefined : await openOutput(html, [file]);
   const log = await readTranscript(file, options);
 
-  const { inspect, figuresOf } = await import("../inspect/inspection.js");
-  const inspection = await inspect(log, maxTokens).catch((cause: unknown) => {
+  const { inspect } = await import("../inspect/inspection.js");
+  const { gatherFigures } = await import("../inspect/figures.js");
+  const inspection = await inspect(log, { maxTokens }).catch((cause: unknown) => {
     throw isExpected(cause) ? new FileError(`${nameOf(file)}: ${cause.message}`, { cause }) : cause;
   });
   if (writePage) {
@@ -50,7 +51,7 @@ async function run(file: string, options: Options): Promise<void> {
     await writePage(renderPage(basename(nameOf(file)), inspection));
   }
 
-  const figures = figuresOf(inspection);
+  const figures = gatherFigures(inspection);
   if (json) return void process.stdout.write(toJson({ file: nameOf(file), ...figures }));
   if (html !== "-") {
     const { renderReport } = await import("../inspect/report.js");

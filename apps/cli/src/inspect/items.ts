@@ -1,7 +1,7 @@
 import { countRequest } from "@windrow/compaction";
 import type { Message, Part } from "@windrow/messages";
-import type { Log } from "@windrow/messages/logs";
-import { countTokens } from "@windrow/tokens/o200k";
+import { stringifyJson, type Log } from "@windrow/messages/logs";
+import { findTexts } from "../request.js";
 
 /** What a context is made of, with its name for readers, from the bottom of a chart up. */
 export const KINDS = {
@@ -43,7 +43,7 @@ export interface Scale {
   measure: (message: unknown) => Measured;
 }
 
-export function createScale({ format, system, tools }: Log): Scale {
+export function createScale({ format, system, tools }: Log, countTokens: Scale["count"]): Scale {
   const counted = new Map<string, number>();
   function count(text: string): number {
     const tokens = counted.get(text) ?? countTokens(text);
@@ -83,12 +83,12 @@ export function createScale({ format, system, tools }: Log): Scale {
     const items = parts.flatMap((part) => itemsOf(part, role));
     const [first = { kind: "other", text: "", tokens: 0 } satisfies Item, ...rest] = items;
     // The message's own framing goes with its first item.
-    return { role, tokens, items: [{ ...first, tokens: tokens - tokensOf(rest) }, ...rest] };
+    return { role, tokens, items: [{ ...first, tokens: tokens - sumTokens(rest) }, ...rest] };
   }
 
   const beside = (kind: Kind, field: "system" | "tools", value: unknown): Item => ({
     kind,
-    text: typeof value === "string" ? value : JSON.stringify(value ?? null),
+    text: (field === "system" && findTexts(value).join("\n\n")) || stringifyJson(value ?? null, 2),
     tokens: countRequest([], { ...options, [field]: value }) - framing,
   });
   const apart = [beside("system", "system", system), beside("definitions", "tools", tools)];
@@ -111,11 +111,11 @@ function describe(
     case "approval":
       return { kind: "other", text: part.approved === undefined ? "approval asked" : "approval" };
     case "opaque":
-      return { kind: "other", text: JSON.stringify(part.value ?? null) };
+      return { kind: "other", text: stringifyJson(part.value ?? null) };
   }
 }
 
-export function tokensOf(items: readonly { tokens: number }[]): number {
+export function sumTokens(items: readonly { tokens: number }[]): number {
   return items.reduce((total, { tokens }) => total + tokens, 0);
 }
 
@@ -126,7 +126,11 @@ export function tallied(tally: Tally, items: readonly Item[]): Tally {
   return next;
 }
 
-export function labelOf({ kind, tool }: Pick<Item, "kind" | "tool">): string {
+/** How the log readers, Claude Code and Codex open a text that has only the role of the user. */
+const FROM_HARNESS = /^\s*<(?:harness|system-reminder|environment_context|user_instructions)>/;
+
+export function nameItem({ kind, tool, text }: Omit<Item, "tokens">): string {
+  if (kind === "user" && FROM_HARNESS.test(text) && text.trimEnd().endsWith(">")) return "Harness";
   if (!tool) return KINDS[kind];
   return `${tool} ${kind === "calls" ? "call" : kind === "results" ? "result" : "attachment"}`;
 }

@@ -1,5 +1,5 @@
 import { groupStarts, type Format } from "@windrow/messages";
-import type { Tally } from "./items.js";
+import { sumTokens, tallied, type Item, type Scale, type Tally } from "./items.js";
 
 /** One request of the agent's. */
 export interface Point {
@@ -7,6 +7,16 @@ export interface Point {
   after: number;
   tokens: number;
   kinds: Tally;
+}
+
+export function emptyRequest({ framing, apart }: Scale): Point {
+  return grow({ after: 0, tokens: framing, kinds: {} }, [{ items: apart }], 0);
+}
+
+/** The request that `point` becomes with more messages. */
+export function grow(point: Point, messages: { items: Item[] }[], after: number): Point {
+  const items = messages.flatMap(({ items }) => items);
+  return { after, tokens: point.tokens + sumTokens(items), kinds: tallied(point.kinds, items) };
 }
 
 /** The lengths at which a request was made: before each of the assistant's turns, and at the end. */

@@ -28,11 +28,14 @@ export function renderCharts({ points, replay }: Inspection): Markup {
       note: ownTop ? "closer scale" : "same scale",
       top: ownTop ?? top,
       limit,
+      compactions: replay.compactions.map(({ request }) => request),
     });
-  return markup`<section class="card">
+  return markup`<section class="card" id="chart">
 <h2>Tokens in each request</h2>
 <div class="charts">${chart(points, kinds, { title: "Without compaction", top, limit })}${compacted}</div>
-<ul class="legend">${kinds.map((kind) => markup`<li><i class="dot ${kind}"></i>${KINDS[kind]}</li>`)}</ul>
+<div class="picker"><label for="slider">Request</label><input id="slider" type="range" min="1" max="${points.length}" value="${points.length}"></div>
+<p id="readout"></p>
+<ul class="legend">${kinds.map((kind) => markup`<li><i class="dot ${kind}"></i>${KINDS[kind]} <b data-kind="${kind}"></b></li>`)}${!!replay?.compactions.length && markup`<li><i class="mark"></i>Compaction</li>`}</ul>
 </section>`;
 }
 
@@ -41,9 +44,12 @@ interface Frame {
   note?: string;
   top: number;
   limit: number | undefined;
+  /** The numbers of the requests that were compacted. */
+  compactions?: number[];
 }
 
-function chart(points: Point[], kinds: Kind[], { title, note, top, limit }: Frame): Markup {
+function chart(points: Point[], kinds: Kind[], frame: Frame): Markup {
+  const { title, note, top, limit, compactions = [] } = frame;
   const columns = columnsOf(points);
   const ceiling = top * HEADROOM;
   const ticks = ticksUpTo(ceiling);
@@ -59,9 +65,9 @@ function chart(points: Point[], kinds: Kind[], { title, note, top, limit }: Fram
     });
     return markup`<path class="${kind}" d="M0 ${SIZE}${steps.join("")}V${SIZE}z"/>`;
   });
-  const tips = columns.map(
-    (point, column) =>
-      markup`<rect x="${x(column)}" width="${round(x(column + 1) - x(column))}" height="${SIZE}"><title>${describe(point, kinds)}</title></rect>`,
+  const marks = compactions.map(
+    (request) =>
+      markup`<i class="mark" style="left:${((100 * (request - 0.5)) / points.length).toFixed(2)}%"></i>`,
   );
 
   const largest = `largest ${formatNumber(peakOf(points).tokens)}`;
@@ -72,7 +78,8 @@ function chart(points: Point[], kinds: Kind[], { title, note, top, limit }: Fram
 <figcaption><b>${title}</b> <span>${largest}${note && `, ${note}`}</span></figcaption>
 <div class="plot" role="img" aria-label="${summary}">
 ${ticks.map((tick) => markup`<div class="tick" style="${height(tick)}"><span>${short(tick)}</span></div>`)}
-<svg viewBox="0 0 ${SIZE} ${SIZE}" preserveAspectRatio="none">${layers.toReversed()}${tips}</svg>
+<svg viewBox="0 0 ${SIZE} ${SIZE}" preserveAspectRatio="none">${layers.toReversed()}</svg>
+${marks}<div class="cursor"></div>
 ${line && markup`<div class="limit" style="${height(limit)}"><span>limit ${short(limit)}</span></div>`}
 </div>
 <div class="axis" aria-hidden="true"><span>request 1</span><span>${points.length > 1 && formatNumber(points.length)}</span></div>
@@ -91,11 +98,4 @@ function ticksUpTo(top: number): number[] {
   const unit = 10 ** Math.floor(Math.log10(Math.max(1, top / 5)));
   const step = [1, 2, 5].map((n) => n * unit).find((size) => top / size < 6.5) ?? 10 * unit;
   return Array.from({ length: Math.floor(top / step) + 1 }, (_, index) => index * step);
-}
-
-function describe({ after, tokens, kinds: tally }: Point, kinds: Kind[]): string {
-  const parts = kinds.flatMap((kind) =>
-    tally[kind] ? `${KINDS[kind]}: ${formatNumber(tally[kind])}` : [],
-  );
-  return [`After #${after - 1}: ${countOf(tokens, "token")}`, ...parts.toReversed()].join("\n");
 }

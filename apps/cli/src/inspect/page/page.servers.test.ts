@@ -1,37 +1,61 @@
-import { existsSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { launchChromium, launchFirefox } from "../../test-support/browsers.js";
 import { SAMPLE, scratch, windrow } from "../../test-support/run.js";
 import { step, steps, user } from "../../test-support/steps.js";
 
-const executablePath = process.env.PATH.split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
-  .find(existsSync);
-if (!executablePath) throw new Error("This test needs chromium on the PATH.");
-
-const browser = await chromium.launch({
-  executablePath,
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
-});
-afterAll(() => browser.close());
+const browsers = { Chromium: await launchChromium(), Firefox: await launchFirefox() };
+afterAll(() => Promise.all(Object.values(browsers).map((browser) => browser.close())));
 
 const sample = JSON.parse(readFileSync(SAMPLE, "utf8"));
 
-/** Writes the page with the real command, and opens it with the network off. */
-async function open(transcript, args, { name = "chat.json", ...device } = {}) {
+const RULE = "Never change the public API of the parser without asking me first.";
+const lines = Array.from({ length: 1500 }, (_, line) => `row ${line} of the dump`).join("\n");
+/** The rule is #0, the dump's result is #2, and the last turn has a result and the user's words. */
+const story = {
+  system: "You are careful. The password hint is tangerine.",
+  tools: [{ name: "dump", description: "Dumps the quince table.", input_schema: {} }],
+  messages: [
+    user(RULE),
+    ...anthropicStep("dump", "mcp__company_database_server__dump_table", lines),
+    ...Array.from({ length: 60 }, (_, at) =>
+      anthropicStep(
+        `r${at}`,
+        "mcp__company_database_server__read_table",
+        steps(at + 1).at(-1).content,
+      ),
+    ).flat(),
+  ],
+};
+story.messages.at(-1).content.push({ type: "text", text: "Stop there, please." });
+
+function anthropicStep(id, name, content) {
+  return [
+    { role: "assistant", content: [{ type: "tool_use", id, name, input: { table: id } }] },
+    user([{ type: "tool_result", tool_use_id: id, content }]),
+  ];
+}
+
+/** Writes the page with the real command, and opens it. */
+async function open(
+  transcript,
+  args,
+  { name = "chat.json", browser = "Chromium", ...device } = {},
+) {
   const cwd = scratch({ [name]: JSON.stringify(transcript) });
   const call = ["inspect", name, "--html", "out.html", "--json", ...args];
   const { status, stdout, stderr } = await windrow(call, { cwd });
   expect(status, stderr).toBe(0);
 
-  const context = await browser.newContext({ offline: true, ...device });
+  const context = await browsers[browser].newContext(device);
   onTestFinished(() => context.close());
   const page = await context.newPage();
   const events = [];
   page.on("request", (request) => events.push(request.url()));
   page.on("console", (message) => events.push(message.text()));
+  page.on("pageerror", (error) => events.push(error.message));
   const url = pathToFileURL(join(cwd, "out.html")).href;
   await page.goto(url);
   const noise = () => events.filter((event) => event !== url);
@@ -40,16 +64,121 @@ async function open(transcript, args, { name = "chat.json", ...device } = {}) {
 
 const overflow = (page) =>
   page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+const listed = (page) => page.locator(".row").evaluateAll((rows) => rows.map(({ id }) => id));
+const shown = (page, selector) => expect.poll(() => page.locator(selector).first().textContent());
 
-test("it shows both charts, each message's fate and the recap, and loads nothing", async () => {
+async function typeRequest(page, number) {
+  await page.press("#request", "ControlOrMeta+a");
+  await page.keyboard.type(number);
+}
+
+describe.each(Object.keys(browsers))("in %s", (browser) => {
+  const openStory = () => open(story, ["--max-tokens", "3k"], { browser });
+
+  test("each compaction is marked and listed, and leads to its request and recap", async () => {
+    const { page, noise, figures } = await openStory();
+    const { list } = figures.compaction;
+    expect(await page.locator(".plot .mark").count()).toBe(list.length);
+    expect(await page.locator("#compactions li > a:first-child").allTextContents()).toEqual(
+      list.map(({ request }) => `Request ${request}`),
+    );
+
+    const { request, tokensAfter } = list.at(-1);
+    await page
+      .locator("#compactions li")
+      .last()
+      .getByRole("link", { name: /^Recap/ })
+      .click();
+    await shown(page, ".row[open] pre").toContain(RULE);
+    await shown(page, "#status").toContain(
+      `Request ${request} has ${tokensAfter.toLocaleString("en-US")} tokens`,
+    );
+    expect(await listed(page)).not.toContain("m0");
+
+    await typeRequest(page, "1");
+    expect(await listed(page)).toEqual(["system", "definitions", "m0"]);
+    expect(noise()).toEqual([]);
+  });
+
+  test("a message tells its history, and links to what remains of it", async () => {
+    const { page } = await openStory();
+    await page.click("#m0 summary");
+    await shown(page, "#m0 .history").toMatch(
+      /^Requests 1 to \d+sent as it was.*to 62folded, and quoted whole/,
+    );
+    await page.getByRole("link", { name: "See it in the recap" }).click();
+    await shown(page, ".row[id^=added] ins").toBe(RULE.slice(0, -1));
+  });
+
+  test("a link lands on the largest message, and a comparison shows what was cut", async () => {
+    const { page } = await openStory();
+    await typeRequest(page, "2");
+    await page.locator("#largest a").first().click();
+    await shown(page, "#m2 .item:focus p").toContain("dump_table result");
+    expect(
+      await page.locator("#m2 .item").evaluate((item) => item.getBoundingClientRect().top),
+    ).toBeLessThan(200);
+    await shown(page, "#m2 ins").toContain("clipped");
+    await page.locator("#m2 del button").click();
+    await shown(page, "#m2 del").toContain("row 750 of the dump");
+    await page.locator("#m2").getByRole("button", { name: "As sent" }).click();
+    await shown(page, "#m2 pre").not.toContain("row 750 of the dump");
+    await page.locator("#m2").getByRole("button", { name: "Whole text" }).click();
+    await shown(page, "#m2 pre").toBe(lines);
+  });
+
+  test("a search covers every text and says which requests held it, and a role filters", async () => {
+    const { page } = await openStory();
+    for (const [text, ids, status] of [
+      ["TANGERINE", ["system"], "holds this text. Requests that do: 1 to 62."],
+      ["quince", ["definitions"], "holds this text"],
+      ["row 750 of", ["m2"], "No request holds this text."],
+      ["line 10 of file 0 ", ["m4"], "does not hold this text. Requests that do: 3 to "],
+      ["(.*", [], "No request holds this text."],
+    ]) {
+      await page.fill("#search", text);
+      expect(await listed(page), text).toEqual(ids);
+      await shown(page, "#status").toContain(status);
+    }
+    await page.fill("#search", "");
+    await page.selectOption("#role", "User");
+    expect(await listed(page)).toEqual(["m0", "m122"]);
+    await shown(page, "#m122 summary").toContain("UserStop there, please.");
+  });
+
+  test("the keyboard reaches the chart's values", async () => {
+    const { page } = await openStory();
+    await page.focus("#slider");
+    for (const key of ["Home", "ArrowRight"]) await page.keyboard.press(key);
+    await shown(page, "#readout").toMatch(
+      /^Request 2 of 62, after #2: [\d,]+ tokens \([\d,]+ without/,
+    );
+    await shown(page, "#status").toContain("Request 2 has");
+  });
+
+  test("a transcript's text stays text, and fits a phone however long its words", async () => {
+    const markup = `</pre></title></style></script><script>document.title="ran"</script><img src="x.png" onerror="document.title='ran'"> "' &amp; <!-- ${"w".repeat(300)}`;
+    const transcript = [
+      user(markup),
+      ...steps(60),
+      ...step("last", markup, { path: markup }, `\n${markup}\u202e`),
+    ];
+    const phone = { browser, viewport: { width: 320, height: 640 }, name: "<b>&.json" };
+    const { page, noise } = await open(transcript, ["--max-tokens", "3k"], phone);
+    await page.locator("details").evaluateAll((all) => all.forEach((each) => (each.open = true)));
+
+    await shown(page, "#m0 pre").toBe(markup);
+    await shown(page, "#m122 pre").toBe(`\n${markup}\\u202e`);
+    await shown(page, ".row[id^=added] pre").toContain("document.title");
+    expect(await page.locator("main script, img, h1 b").count()).toBe(0);
+    expect(await page.title()).toBe("<b>&.json · windrow inspect");
+    expect(await overflow(page)).toBe(0);
+    expect(noise()).toEqual([]);
+  });
+});
+
+test("the charts are drawn to scale", async () => {
   const { page, noise, figures } = await open(sample, ["--max-tokens", "4k"]);
-  for (const [fate, count] of Object.entries(figures.compaction.fates)) {
-    expect(await page.locator(`.row .fate.${fate}`).count(), fate).toBe(count);
-  }
-  expect(await page.getByRole("region", { name: "Recap" }).innerText()).toContain(
-    (sample.messages ?? sample)[1].content.slice(0, 30),
-  );
-
   // Each chart's highest layer against its limit line, as drawn.
   const peaks = await page.locator(".plot").evaluateAll((plots) =>
     plots.map((plot) => {
@@ -95,52 +224,34 @@ test("text has enough contrast in light and in dark, which differ", async () => 
   expect(grounds[0]).toBeGreaterThan(10 * grounds[1]);
 });
 
-test("the keyboard alone filters the messages and opens one", async () => {
-  const { page, figures } = await open(sample, ["--max-tokens", "4k"]);
-  const press = async (...keys) => {
-    for (const key of keys) await page.keyboard.press(key);
-  };
-  // To the second link of the header, then into the filter, whose third choice is "clipped".
-  await press("Tab", "Tab", "Enter", "Tab", "ArrowDown", "ArrowDown");
-  expect(await page.locator(".row:visible").count()).toBe(figures.compaction.fates.clipped);
-  await press("Tab", "Enter");
-  expect(await page.locator(".row[open]").innerText()).toMatch(/As sent[^]*characters clipped/);
+test("a touch on the chart picks a request", async () => {
+  const phone = { viewport: { width: 375, height: 700 }, isMobile: true, hasTouch: true };
+  const { page } = await open(story, ["--max-tokens", "3k"], phone);
+  const plot = page.locator(".plot").last();
+  const { width } = await plot.boundingBox();
+  await plot.tap({ position: { x: (width * 15.5) / 62, y: 50 } });
+  await shown(page, "#readout").toMatch(/^Request 16 of 62/);
 });
 
-test("a transcript's text stays text, and fits a phone however long its words", async () => {
-  const hostile = `</pre></title></style><script>document.title="ran"</script><img src="x.png" onerror="document.title='ran'"> "' &amp; <!-- ${"w".repeat(300)}`;
-  const transcript = [
-    user(hostile),
-    ...steps(60),
-    ...step("last", hostile, { path: hostile }, `\n${hostile}\u202e`),
-  ];
-  const phone = { viewport: { width: 320, height: 640 }, isMobile: true, name: "<b>&.json" };
-  const { page, noise } = await open(transcript, ["--max-tokens", "3k"], phone);
-  await page.locator("details").evaluateAll((all) => all.forEach((each) => (each.open = true)));
-
-  expect(await page.locator("script, img, h1 b").count()).toBe(0);
-  expect(await page.title()).toBe("<b>&.json · windrow inspect");
-  expect(await page.locator("#m0 pre").textContent()).toBe(hostile);
-  expect(await page.locator("#m122 pre").textContent()).toBe(`\n${hostile}\\u202e`);
-  expect(await page.locator("#recap").innerText()).toContain("document.title");
-  expect(await overflow(page)).toBe(0);
-  expect(noise()).toEqual([]);
+test("the page's policy lets no other script run", async () => {
+  const { page } = await open(sample, []);
+  const title = await page.evaluate(() => {
+    const script = document.createElement("script");
+    document.body.append(Object.assign(script, { text: "document.title = 'ran'" }));
+    return document.title;
+  });
+  expect(title).toBe("chat.json · windrow inspect");
 });
 
 test("of 5,000 messages it draws one batch, and a link opens a message in any other", async () => {
   const large = step("large", "dump", {}, "a line of the dump\n".repeat(500));
-  const transcript = [user("Read all the files."), ...large, ...steps(2498), user("Stop.")];
+  const transcript = [user("Read all the files."), ...steps(2498), ...large, user("Stop.")];
   const { page } = await open(transcript, ["--max-tokens", "32k"]);
-  // Playwright's own locators walk the whole page, which would be most of this test's time.
-  const look = () =>
-    page.evaluate(() => {
-      const rows = [...document.querySelectorAll(".row")];
-      const drawn = rows.filter((row) => row.checkVisibility()).length;
-      return { rows: rows.length, drawn, dump: document.getElementById("m2").checkVisibility() };
-    });
-  expect(await look()).toEqual({ rows: 5000, drawn: 100, dump: false });
+  expect(await listed(page)).toHaveLength(150);
 
-  await page.evaluate(() => document.querySelector("#largest a").focus());
-  await page.keyboard.press("Enter");
-  expect(await look()).toEqual({ rows: 5000, drawn: 200, dump: true });
+  await page.locator("#largest a").first().click();
+  await shown(page, "#m4998 pre").toContain("a line of the dump");
+  const before = await listed(page);
+  await page.getByRole("button", { name: /^Show earlier/ }).click();
+  expect(await listed(page)).toHaveLength(before.length + 150);
 });
