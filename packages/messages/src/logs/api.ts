@@ -101,11 +101,13 @@ function apiOfMessage(message: Fields): Api | undefined {
   return undefined;
 }
 
-function isOllama({ role, content, images, tool_name, tool_call_id, tool_calls }: Fields): boolean {
+function isOllama(message: Fields): boolean {
+  const { role, content, thinking, images, tool_name, tool_call_id, tool_calls } = message;
   if (!role || Array.isArray(content)) return false;
   return (
     listFields(tool_calls).some((call) => isFields(fieldsOf(call.function).arguments)) ||
     (Array.isArray(images) && typeof images[0] === "string") ||
+    Boolean(stringOf(thinking)) ||
     Boolean(tool_name && !tool_call_id)
   );
 }

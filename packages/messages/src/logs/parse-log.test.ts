@@ -41,6 +41,7 @@ describe("an API's own messages", () => {
         { role: "tool", tool_call_id: "a", content: "two" },
       ],
     ],
+    ["ollama", [hello, { role: "assistant", content: "Hi", thinking: "A greeting." }]],
     ["gemini", [{ role: "user", parts: [{ text: "Hello" }] }]],
     ["windrow", [{ role: "user", parts: [{ type: "text", text: "Hello" }] }]],
   ])("detects %s in an array, in lines and in a body", (kind, messages) => {

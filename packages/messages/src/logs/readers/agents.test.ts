@@ -232,6 +232,25 @@ describe("cline", () => {
     expect(log.warnings).toEqual(["Left out: reasoning that Claude did not sign (1)."]);
   });
 
+  it("tells what the user typed from what Cline wrote in the user's role", () => {
+    const typed = (words) => `<user_input mode="act">${words}</user_input>`;
+    const notice = "<mode_notice>The user switched to act mode.</mode_notice>";
+    const messages = [
+      user(typed(`${notice}\nFix the menu`)),
+      { ...user("Call a tool."), metadata: { kind: "completion_reminder" } },
+      { ...user("<hook_context>Lint failed</hook_context>"), metadata: { displayRole: "system" } },
+      user(typed("[TASK RESUMPTION] Go on.")),
+      { ...user(typed("Use tabs")), metadata: { userRunSpan: 0 } },
+    ];
+    expect(parseLines({ version: 1, agent: "lead", sessionId: "s", messages }).messages).toEqual([
+      user([text(`<harness>${notice}</harness>`), text("Fix the menu")]),
+      user("<harness>Call a tool.</harness>"),
+      user("<harness><hook_context>Lint failed</hook_context></harness>"),
+      user("<harness>[TASK RESUMPTION] Go on.</harness>"),
+      user("Use tabs"),
+    ]);
+  });
+
   it("makes results of the extension's text, and finds the user's words only where they can be", () => {
     const details = text("<environment_details>ACT MODE</environment_details>");
     expect(read("cline.history.json").messages).toEqual([

@@ -5,7 +5,18 @@ import type { Fields, LogReader } from "../reading.js";
 import { blocks, Turns } from "../turns.js";
 import { isExtensionHistory, sortBlocks } from "./cline-extension.js";
 
-const message = z.object({ role: z.enum(["user", "assistant"]), content: blocks });
+const message = z.object({
+  role: z.enum(["user", "assistant"]),
+  content: blocks,
+  metadata: z.unknown().optional(),
+});
+
+const TYPED = /^<user_input\b[^<>]{0,200}>([^]*)<\/user_input>$/;
+const MODE_NOTICE = /<mode_notice>[^<]{0,400}<\/mode_notice>/;
+/** The kinds of user message that Cline writes itself. */
+const OWN_KINDS = /compaction|_notice$|_reminder$/;
+/** Prompts of Cline's own that it wraps as if the user had typed them. */
+const OWN_PROMPTS = /^(?:\[TASK RESUMPTION\]|The user approved switching to act mode\.)/;
 
 /** Cline's `*.messages.json`, and its editor extension's `api_conversation_history.json`. */
 export const cline: LogReader = {
@@ -23,15 +34,28 @@ export const cline: LogReader = {
     const isExtension = isExtensionHistory(entries.map(({ value }) => fieldsOf(value)));
     let calls: Fields[] = [];
     for (const entry of entries) {
-      const { role, content: source } = reading.parse(message, entry);
+      const { role, content: source, metadata } = reading.parse(message, entry);
       const content = source.map(toApiBlock);
       if (role === "assistant") turns.reply(turns.withoutUnsignedThinking(content), entry);
-      else turns.user(isExtension ? sortBlocks(content, calls) : content, entry);
+      else if (isExtension) turns.user(sortBlocks(content, calls), entry);
+      else turns.user(markAuthors(content, fieldsOf(metadata)), entry);
       calls = content.filter(({ type }) => type === "tool_use");
     }
     return turns.conversation(document.system_prompt);
   },
 };
+
+function markAuthors(content: Fields[], { kind, displayRole = "user" }: Fields): Fields[] {
+  const isOwn = OWN_KINDS.test(stringOf(kind)) || displayRole !== "user";
+  return content.flatMap((block) => {
+    if (typeof block.text !== "string") return block;
+    const [notice = ""] = MODE_NOTICE.exec(block.text) ?? [];
+    const rest = block.text.replace(notice, "").trim();
+    const text = TYPED.exec(rest)?.[1]?.trim() ?? rest;
+    const said = text && (isOwn || OWN_PROMPTS.test(text)) ? harness(text) : text;
+    return [notice && harness(notice), said].filter(Boolean).map(textBlock);
+  });
+}
 
 /** Its built-in tools take lists, and give one record for each file or command. */
 function isRecords(content: unknown): content is Fields[] {

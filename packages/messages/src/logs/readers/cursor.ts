@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Chat } from "../chat.js";
-import { fieldsOf, stringOf, type LogReader } from "../reading.js";
+import { fieldsOf, stringOf, type Fields, type LogReader } from "../reading.js";
 import { blocks } from "../turns.js";
 
 const [OPENING, CLOSING] = ["<user_query>", "</user_query>"];
@@ -29,7 +29,7 @@ export const cursor: LogReader = {
       if (role === "assistant") {
         const calls = content.filter(({ type }) => type === "tool_use");
         chat.reply(
-          said,
+          said.map((block) => ({ ...block, ...withoutReasoning(block) })),
           calls.map((block) => reading.parse(call, entry, block)),
         );
         chat.closeCalls();
@@ -44,9 +44,16 @@ export const cursor: LogReader = {
       } else {
         const typed = { type: "text", text: text.slice(start + OPENING.length, end).trim() };
         chat.harness((text.slice(0, start) + text.slice(end + CLOSING.length)).trim());
-        chat.user([typed, ...said.filter(({ type }) => type !== "text")]);
+        chat.user([typed, ...said.filter((block) => block.text === undefined)]);
       }
     }
     return chat.conversation();
   },
 };
+
+/** Cursor ends a reply with this word in place of the model's reasoning. The model did not say it. */
+function withoutReasoning({ text }: Fields): Fields {
+  return typeof text === "string"
+    ? { text: text.replace(/(?:^|\n)\[REDACTED\]$/, "").trimEnd() }
+    : {};
+}
