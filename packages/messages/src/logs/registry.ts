@@ -10,6 +10,7 @@ import { droid } from "./readers/droid.js";
 import { geminiCli } from "./readers/gemini-cli.js";
 import { langchain } from "./readers/langchain.js";
 import { miniSweAgent } from "./readers/mini-swe-agent.js";
+import { opencode2 } from "./readers/opencode-2.js";
 import { opencode } from "./readers/opencode.js";
 import { openhandsSdk } from "./readers/openhands-sdk.js";
 import { openhands } from "./readers/openhands.js";
@@ -23,6 +24,7 @@ import type { LogReader } from "./reading.js";
 export const READERS = {
   "claude-code": claudeCode,
   codex,
+  "opencode-2": opencode2,
   droid,
   pi,
   "gemini-cli": geminiCli,

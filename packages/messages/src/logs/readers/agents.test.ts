@@ -339,6 +339,18 @@ it("opencode splits a message into its steps, and stops where the user took a tu
   expect(warnings.join()).toMatch(/reasoning.* \(1\), messages that the user took back \(1\)/);
 });
 
+it("opencode-2 tells the user from the harness, and drops a call that was never finished", () => {
+  expect(read("opencode-2.json").messages).toEqual([
+    user("Fix the menu\n[attached: menu.pdf]"),
+    assistant("Looking.", bash("a", "npm test"), bash("b", "rm menu.ts")),
+    tool("a", "1 failed\n[exit code 1]"),
+    tool("b", "Not allowed\n[error]"),
+    user("<harness>The user ran: ls\nmenu.ts</harness>"),
+    user("<harness>A test fails.</harness>"),
+    user("<harness>Go on.</harness>"),
+  ]);
+});
+
 it("swe-agent's commands are calls, with or without function calling", () => {
   expect(read("swe-agent.traj").messages).toEqual([
     system("Be brief."),

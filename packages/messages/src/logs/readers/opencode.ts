@@ -19,7 +19,7 @@ const toolPart = z.object({
 });
 type Part = z.infer<typeof message>["parts"][number];
 
-/** What `opencode export` writes, and what its server gives for a session's messages. */
+/** What `opencode export` writes in version 1, and what its server gives for a session's messages. */
 export const opencode: LogReader = {
   lists: ["messages"],
   matches: (records) =>
