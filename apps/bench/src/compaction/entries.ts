@@ -1,57 +1,48 @@
 import { aiSdkPrune } from "./contenders/ai-sdk.js";
+import { maskTo, trimTo } from "./contenders/baselines.js";
 import type { Contender } from "./contenders/contender.js";
 import { contextChef } from "./contenders/context-chef.js";
 import { langChainSummary, langChainTrim } from "./contenders/langchain.js";
 import { windrow } from "./contenders/windrow.js";
 
 export interface Entry {
+  /** For `--only`. */
+  id: string;
   name: string;
-  isPeer: boolean;
-  /** Each is run, and the one that keeps most facts at a limit is the entry's row there. */
-  settings: Contender[];
+  contender: Contender;
+  /** What it keeps depends on a model, which this benchmark does not have. Only its cost is shown. */
+  needsModel?: boolean;
 }
 
-const ours = (name: string, only: Contender): Entry => ({ name, isPeer: false, settings: [only] });
-const peer = (name: string, ...settings: Contender[]): Entry => ({ name, isPeer: true, settings });
-
-/** The first is the one that the peers are measured against. */
-export const SCOREBOARD: Entry[] = [
-  ours("Windrow, no model", windrow()),
-  ours("Windrow, summariser", windrow({ summarizes: true })),
-  ours("Windrow, no model, `budgetRatio: 0.95`", windrow({ budgetRatio: 0.95 })),
-  peer("LangChain `trimMessages`, start on human", langChainTrim(["human"])),
-  peer("LangChain `trimMessages`, start on human or AI", langChainTrim(["human", "ai"])),
-  peer("LangChain summarisation, defaults", langChainSummary()),
-  peer("LangChain summarisation, best", ...[0.5, 0.7, 0.9].map((share) => langChainSummary(share))),
-  peer("AI SDK `pruneMessages`, best", aiSdkPrune()),
-  peer("context-chef, summariser, defaults", contextChef()),
-  peer(
-    "context-chef, summariser, best",
-    contextChef({ summarizes: true, keepShare: 0.97, results: "clear" }),
-    contextChef({ summarizes: true, keepShare: 0.97, results: "offload" }),
-  ),
-  peer(
-    "context-chef, no model, best",
-    contextChef({ summarizes: false, keepShare: 1, results: "clear" }),
-    contextChef({ summarizes: false, keepShare: 0.9, results: "clear", pinsRequests: true }),
-  ),
+export const ENTRIES: Entry[] = [
+  { id: "windrow", name: "Windrow", contender: windrow() },
+  {
+    id: "windrow-80",
+    name: "Windrow, `budgetRatio: 0.8`",
+    contender: windrow({ budgetRatio: 0.8 }),
+  },
+  {
+    id: "windrow-recall",
+    name: "Windrow, `autoRecall: true`",
+    contender: windrow({ autoRecall: true }),
+  },
+  { id: "trim-60", name: "Trimming to 60%", contender: trimTo(0.6) },
+  { id: "trim", name: "Trimming to the limit", contender: trimTo(1) },
+  { id: "mask-60", name: "Masking, then trimming to 60%", contender: maskTo(0.6) },
+  { id: "mask", name: "Masking, then trimming to the limit", contender: maskTo(1) },
+  { id: "langchain", name: "LangChain `trimMessages`", contender: langChainTrim(["human", "ai"]) },
+  { id: "ai-sdk", name: "AI SDK `pruneMessages`", contender: aiSdkPrune() },
+  { id: "chef", name: "context-chef, no model", contender: contextChef({ keepShare: 0.6 }) },
+  {
+    id: "langchain-summary",
+    name: "LangChain summarisation, keeping half",
+    contender: langChainSummary(0.5),
+    needsModel: true,
+  },
+  {
+    id: "chef-summary",
+    name: "context-chef with a summariser",
+    contender: contextChef(),
+    needsModel: true,
+  },
 ];
-
-export const NEVER = "Never compacting";
-export const TRIMMING = "Trimming at every step";
-
-/** Settings that fill the window would compact at every step, so peers here leave room to grow. */
-export const REPLAY: Record<string, Contender> = {
-  "Windrow, no model": windrow(),
-  "Windrow, summariser": windrow({ summarizes: true }),
-  "Windrow, no model, `budgetRatio: 0.2`": windrow({ budgetRatio: 0.2 }),
-  "Windrow, no model, `budgetRatio: 0.95`": windrow({ budgetRatio: 0.95 }),
-  [NEVER]:
-    ({ system }) =>
-    (turns) =>
-      Promise.resolve([...system, ...turns]),
-  [TRIMMING]: langChainTrim(["human", "ai"]),
-  "LangChain summarisation, defaults": langChainSummary(),
-  "LangChain summarisation, keeping half": langChainSummary(0.5),
-  "context-chef, summariser, defaults": contextChef(),
-};

@@ -1,57 +1,73 @@
-import { sum, type ChatMessage } from "./chat.js";
+import { ContextTooSmallError } from "@windrow/compaction";
+import { createCounter, sum, type ChatMessage } from "./chat.js";
 import type { Contender } from "./contenders/contender.js";
-import { factsIn, type Fact } from "./facts.js";
-import { verdictOn } from "./judge.js";
-import { createPromptCache, type Bill } from "./prompt-cache.js";
-import { begin, unlessRefused } from "./run.js";
+import { createSummarizer } from "./contenders/summarizer.js";
+import type { Hindsight, Served } from "./hindsight.js";
+import { tokensIn, tokensInMessage, verdictOn } from "./judge.js";
+import { createPromptCache } from "./prompt-cache.js";
 import type { Transcript } from "./transcripts.js";
 
 /** Multiples of the price of plain input. */
-export interface Prices {
-  write: number;
-  read: number;
+const PRICE = { cacheWrite: 1.25, cacheRead: 0.1 };
+
+export interface Outcome extends Served {
+  /** The request was refused, empty, invalid or over the limit, and so served nothing. */
+  isFault: boolean;
+  tokens: number;
+  /** In tokens of plain input, with what a summariser was sent. */
+  cost: number;
 }
 
-export interface Replay {
-  transcript: Transcript;
-  requests: number;
-  unusable: number;
-  bills: Bill[];
-  prompts: number[];
-  /** In the last request, if that is usable. */
-  kept: Fact[];
+/** The turns before which the agent made a request, with the size of the full history at each. */
+function listReplies({ system, turns }: Transcript): { reply: number; tokens: number }[] {
+  let tokens = tokensIn(system);
+  return turns.flatMap((turn, reply) => {
+    const before = tokens;
+    tokens += tokensInMessage(turn);
+    return turn.role === "assistant" && reply > 0 ? [{ reply, tokens: before }] : [];
+  });
 }
 
-/** Asks for a request wherever the agent made one, and once more after the last turn. */
+export function canReplay(transcript: Transcript, limit: number): boolean {
+  return (
+    tokensIn(transcript.system) <= limit / 2 &&
+    listReplies(transcript).some(({ tokens }) => tokens > limit)
+  );
+}
+
+/** Only Windrow refuses by design. Any other error is a fault in this benchmark, and stops it. */
+function unlessRefused(error: unknown): undefined {
+  if (error instanceof ContextTooSmallError) return undefined;
+  throw error;
+}
+
+/** Asks for a request before each reply. Only those whose full history is over the limit count. */
 export async function replay(
   contender: Contender,
   transcript: Transcript,
+  hindsight: Hindsight,
   limit: number,
-): Promise<Replay> {
-  const { turns, facts } = transcript;
-  const { prepare, summarizer } = begin(contender, transcript, limit);
+): Promise<Outcome[]> {
+  const { system, turns } = transcript;
+  const summarizer = createSummarizer(limit);
+  const prepare = contender({ limit, system, count: createCounter(), summarizer });
   const bill = createPromptCache();
-  const bills: Bill[] = [];
-  let [requests, unusable] = [0, 0];
-  let last: ChatMessage[] = [];
+  const outcomes: Outcome[] = [];
 
-  for (let end = 1; end <= turns.length; end++) {
-    const repliesNext = turns[end]?.role === "assistant" && turns[end - 1]?.role !== "assistant";
-    if (!repliesNext && end < turns.length) continue;
-    const request = await unlessRefused(prepare(turns.slice(0, end)));
-    const isUsable = verdictOn(request, limit) === "usable";
-    requests++;
-    if (!isUsable) unusable++;
-    if (request) bills.push(bill(request));
-    last = request && isUsable ? request : [];
+  for (const { reply, tokens } of listReplies(transcript)) {
+    const request: ChatMessage[] | undefined = await prepare(turns.slice(0, reply)).catch(
+      unlessRefused,
+    );
+    const { read, written, plain } = bill(request ?? []);
+    const summarized = sum(summarizer.prompts.splice(0), (size) => size);
+    if (tokens <= limit) continue;
+    const usable = verdictOn(request, limit) === "usable" ? request : undefined;
+    outcomes.push({
+      ...hindsight(usable ?? [], reply),
+      isFault: !usable,
+      tokens: read + written + plain,
+      cost: read * PRICE.cacheRead + written * PRICE.cacheWrite + plain + summarized,
+    });
   }
-  const { prompts } = summarizer;
-  return { transcript, requests, unusable, bills, prompts, kept: factsIn(last, facts) };
-}
-
-/** In tokens of plain input. The summariser's prompts are each new, so they are billed as plain. */
-export function costOf({ bills, prompts }: Replay, prices: Prices): number {
-  const each = ({ read, written, plain }: Bill): number =>
-    read * prices.read + written * prices.write + plain;
-  return sum(bills, each) + sum(prompts, (tokens) => tokens);
+  return outcomes;
 }

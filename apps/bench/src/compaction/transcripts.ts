@@ -1,10 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { openaiChat, repairSequence, type Message } from "@windrow/messages";
-import { LogError, readLog, readText, type Log } from "@windrow/messages/logs";
+import { LogError, readLog, type Log } from "@windrow/messages/logs";
 import { z } from "zod";
 import type { ChatCall, ChatMessage } from "./chat.js";
-import { collapse, decodedText, stringsIn, type Fact } from "./facts.js";
 import { tokensIn } from "./judge.js";
 
 export interface Transcript {
@@ -13,17 +12,14 @@ export interface Transcript {
   system: ChatMessage[];
   turns: ChatMessage[];
   tokens: number;
-  facts: Fact[];
 }
-
-const FactsFile = z.record(z.string(), z.array(z.string()));
 
 /** Every transcript under `folder`. A file that is none is named in `warnings`. */
 export async function readTranscripts(
   folder: string,
 ): Promise<{ transcripts: Transcript[]; warnings: string[] }> {
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .filter((name) => /(?<!\.facts)\.jsonl?$/i.test(name))
+    .filter((name) => /(?<!\.facts|\.questions)\.jsonl?$/i.test(name))
     .sort();
   const transcripts: Transcript[] = [];
   const warnings: string[] = [];
@@ -31,39 +27,20 @@ export async function readTranscripts(
     const path = join(folder, name);
     try {
       const { system, turns } = toChat(await readLog(path));
-      const messages = [...system, ...turns];
-      const listed = await readFacts(path.replace(/\.jsonl?$/i, ".facts.json"));
-      const text = decodedText(messages);
-      const facts = listed.filter((fact) => text.includes(fact.text));
-      if (facts.length < listed.length) {
-        const absent = listed.length - facts.length;
-        warnings.push(`${path}: ${absent} of its facts are not in it, and are not scored`);
-      }
-      transcripts.push({ name, system, turns, tokens: tokensIn(messages), facts });
+      transcripts.push({ name, system, turns, tokens: tokensIn([...system, ...turns]) });
     } catch (error) {
-      if (!(error instanceof LogError || error instanceof FactsError)) throw error;
+      if (!(error instanceof LogError)) throw error;
       warnings.push(`skipped ${name}: ${error.message}`);
     }
   }
   return { transcripts, warnings };
 }
 
-class FactsError extends Error {}
-
-async function readFacts(path: string): Promise<Fact[]> {
-  if (!existsSync(path)) return [];
-  const lists = FactsFile.safeParse(parseOrUndefined(await readText(path))).data;
-  if (!lists) throw new FactsError(`${path} must be a JSON object whose values list strings`);
-  return Object.entries(lists)
-    .flatMap(([kind, texts]) => texts.map((text) => ({ kind, text: collapse(text).trim() })))
-    .filter(({ text }) => text);
-}
-
 /** Repaired here, so that no peer is blamed for a fault that the recording already had. */
 function toChat(log: Log): Pick<Transcript, "system" | "turns"> {
   const read = repairSequence(log.format, log.messages).messages.map((m) => log.format.read(m));
   const written = openaiChat.write(read).flatMap((message) => plain(openaiChat.read(message)));
-  const { messages } = repairSequence(openaiChat, written);
+  const { messages } = repairSequence(openaiChat, joinReplies(written));
   const firstTurn = messages.findIndex(({ role }) => role !== "system");
   const leading = firstTurn < 0 ? messages : messages.slice(0, firstTurn);
   const prompt = [...systemTexts(log.system), ...leading.map(({ content }) => content)];
@@ -73,9 +50,27 @@ function toChat(log: Log): Pick<Transcript, "system" | "turns"> {
   };
 }
 
+/** Some logs record a reply's text and its calls apart, though one request gave both. */
+function joinReplies(messages: readonly ChatMessage[]): ChatMessage[] {
+  const joined: ChatMessage[] = [];
+  for (const message of messages) {
+    const last = joined.at(-1);
+    const continues =
+      last?.role === "assistant" && !last.tool_calls && message.role === "assistant";
+    if (continues)
+      joined[joined.length - 1] = {
+        ...message,
+        content: `${last.content}\n${message.content}`.trim(),
+      };
+    else joined.push(message);
+  }
+  return joined;
+}
+
 function systemTexts(system: unknown): string[] {
   if (Array.isArray(system)) return system.flatMap(systemTexts);
-  if (typeof system !== "object" || system === null) return stringsIn(system);
+  if (typeof system === "string") return [system];
+  if (typeof system !== "object" || system === null) return [];
   const { text, parts, content } = system as Record<string, unknown>;
   return systemTexts(text ?? parts ?? content);
 }

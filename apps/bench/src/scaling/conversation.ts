@@ -21,7 +21,7 @@ const say = (role: Message["role"], text: string): Message => ({
 });
 
 /** One step of a coding agent: it reads, runs, edits or fails, about as often as real ones do. */
-function stepOf(index: number, code: (lines: number) => string): Message[] {
+function generateStep(index: number, code: (lines: number) => string): Message[] {
   const path = `src/module-${index % 997}/file-${index}.js`;
   const [name, input, output] =
     index % 4 === 0
@@ -46,7 +46,7 @@ function stepOf(index: number, code: (lines: number) => string): Message[] {
 }
 
 /** The texts of a conversation, which is what counting it once has to read. */
-export function textsOf(messages: readonly OpenAIChatWritten[]): string[] {
+export function listTexts(messages: readonly OpenAIChatWritten[]): string[] {
   return messages
     .flatMap((message) => openaiChat.read(message).parts)
     .map((part) =>
@@ -61,15 +61,15 @@ export function textsOf(messages: readonly OpenAIChatWritten[]): string[] {
 }
 
 /** A generated conversation of at least `tokens` o200k tokens. */
-export function conversationOf(tokens: number): OpenAIChatWritten[] {
+export function generateConversation(tokens: number): OpenAIChatWritten[] {
   const lines = sourceLines();
   let next = 0;
   const code = (length: number): string =>
     Array.from({ length }, () => lines[next++ % lines.length]).join("\n");
   const messages = openaiChat.write([say("user", "Keep the tests green. Never push to main.")]);
   for (let index = 1, size = 0; size < tokens; index++) {
-    const step = openaiChat.write(stepOf(index, code));
-    for (const text of textsOf(step)) size += countTokens(text);
+    const step = openaiChat.write(generateStep(index, code));
+    for (const text of listTexts(step)) size += countTokens(text);
     messages.push(...step);
   }
   // As if it had come from a store: flat strings, and no object shared with another.

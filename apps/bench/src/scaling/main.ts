@@ -1,22 +1,16 @@
 import { compact } from "@windrow/compaction";
 import { openaiChat } from "@windrow/messages";
 import { countTokens } from "@windrow/tokens/o200k";
-import { median, printMachine, printTable } from "../report.js";
-import { conversationOf, textsOf } from "./conversation.js";
+import { printMachine, printTable } from "../report.js";
+import { generateConversation, listTexts } from "./conversation.js";
+import { timeInTurns } from "./timing.js";
 
-const ROUNDS = 9;
 const LIMITS = [32_000, 128_000];
 
-async function millisecondsFor(work: () => unknown): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-/** The median time of counting once, then of compacting to each limit. The runs take turns. */
-async function measure(tokens: number): Promise<number[]> {
-  const messages = conversationOf(tokens);
-  const texts = textsOf(messages);
+/** The median time of counting once, then of compacting to each limit. */
+function measure(tokens: number): Promise<number[]> {
+  const messages = generateConversation(tokens);
+  const texts = listTexts(messages);
   const jobs = [
     () => texts.map((text) => countTokens(text)),
     ...LIMITS.map(
@@ -24,11 +18,7 @@ async function measure(tokens: number): Promise<number[]> {
     ),
     ...LIMITS.map((maxTokens) => () => compact(messages, { format: openaiChat, maxTokens })),
   ];
-  const times = jobs.map((): number[] => []);
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const [index, job] of jobs.entries()) times[index]?.push(await millisecondsFor(job));
-  }
-  return times.map(median);
+  return timeInTurns(jobs);
 }
 
 const small = await measure(1_000_000);
@@ -42,8 +32,8 @@ const names = [
 
 printMachine();
 printTable(
-  `Compacting with no model (median of ${ROUNDS})`,
-  ["", "1M tokens", "÷ counting (target ≤ 3)", "10M tokens", "÷ 1M (target ≤ 12)"],
+  "Compacting with no model",
+  ["", "1M tokens", "÷ counting", "10M tokens", "÷ 1M"],
   names.map((name, index) => {
     const [at1M = NaN, at10M = NaN, counting = NaN] = [small[index], large[index], small[0]];
     return [

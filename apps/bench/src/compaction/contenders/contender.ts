@@ -1,5 +1,5 @@
 import { FRAMING, type ChatMessage, type Counter } from "../chat.js";
-import type { Summarizer } from "../summarizer.js";
+import type { Summarizer } from "./summarizer.js";
 
 export interface Setup {
   limit: number;

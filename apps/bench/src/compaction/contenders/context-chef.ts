@@ -1,73 +1,36 @@
-import {
-  compactMessages,
-  flattenForCompression,
-  InMemoryBackend,
-  Janitor,
-  Offloader,
-  type Message,
-} from "@context-chef/core";
-import type { ChatMessage } from "../chat.js";
+import { compactMessages, flattenForCompression, Janitor, type Message } from "@context-chef/core";
 import { carryingOn, roomIn, type Contender, type Setup } from "./contender.js";
 
-/** Longer messages from the user, such as a pasted log, would fill a small window if pinned. */
-const PINNED_CHARS = 1000;
-
-export interface Tuning {
-  summarizes: boolean;
-  /** The share to keep of what the summary leaves. */
-  keepShare: number;
-  /** What is done to tool results before any turn is given up. */
-  results: "clear" | "offload";
-  pinsRequests?: boolean;
-}
-
-/** Its `Janitor`, which is all of it that shortens a history. With no `tuning`, at its defaults. */
-export function contextChef(tuning?: Tuning): Contender {
+/**
+ * Its `Janitor`, which is all of it that shortens a history. With `keepShare` it has no model: it
+ * clears old results down to that share, and then gives up turns. Without, it runs at its defaults.
+ */
+export function contextChef({ keepShare }: { keepShare?: number } = {}): Contender {
   return (setup) => {
-    const room = roomIn(setup);
-    const summary = tuning?.summarizes ? setup.summarizer.cap : 0;
     const compressionModel = (messages: Message[]): Promise<string> => {
       const prompt = flattenForCompression(messages).map(({ content }) => content);
       return setup.summarizer.summarize(prompt.join("\n"));
     };
     const janitor = new Janitor({
-      contextWindow: room,
+      contextWindow: roomIn(setup),
       tokenizer: setup.count.messages,
       logger: { warn() {} },
-      ...((tuning?.summarizes ?? true) && { compressionModel }),
-      ...(tuning && {
-        triggerRatio: 1,
-        minShrinkRatio: 0,
-        preserveRatio: tuning.keepShare * (1 - summary / room),
-        onBeforeCompress: (history) =>
-          tuning.results === "clear" ? clearOldest(history, setup) : offload(history),
-      }),
+      ...(keepShare === undefined
+        ? { compressionModel }
+        : {
+            triggerRatio: 1,
+            minShrinkRatio: 0,
+            preserveRatio: keepShare,
+            onBeforeCompress: (history) => clearOldest(history, roomIn(setup) * keepShare, setup),
+          }),
     });
-    return carryingOn(setup, (view) => janitor.compress(tuning?.pinsRequests ? pin(view) : view));
+    return carryingOn(setup, (view) => janitor.compress(view));
   };
 }
 
-function clearOldest(history: Message[], setup: Setup): Message[] {
+function clearOldest(history: Message[], room: number, { count }: Setup): Message[] {
   for (let keepRecent = history.length; ; keepRecent = Math.floor(keepRecent * 0.9)) {
     const cleared = compactMessages(history, { clear: [{ target: "tool-result", keepRecent }] });
-    if (keepRecent <= 1 || setup.count.messages(cleared) <= roomIn(setup)) return cleared;
+    if (keepRecent <= 1 || count.messages(cleared) <= room) return cleared;
   }
-}
-
-function offload(history: Message[]): Message[] {
-  const offloader = new Offloader({ store: new InMemoryBackend() });
-  const sizes = { threshold: 800, headChars: 200, tailChars: 200 };
-  return history.map((message) =>
-    message.role === "tool"
-      ? { ...message, content: offloader.offload(message.content, sizes).content }
-      : message,
-  );
-}
-
-function pin(view: ChatMessage[]): Message[] {
-  return view.map((message) =>
-    message.role === "user" && message.content.length < PINNED_CHARS
-      ? { ...message, pinned: true }
-      : message,
-  );
 }

@@ -9,7 +9,7 @@ import {
 } from "@langchain/core/messages";
 import { summarizationMiddleware } from "langchain";
 import { remembering, sum, type ChatMessage } from "../chat.js";
-import type { Summarizer } from "../summarizer.js";
+import type { Summarizer } from "./summarizer.js";
 import { carryingOn, roomIn, type Contender, type Setup } from "./contender.js";
 
 // With tracing on in the user's shell, LangChain would upload the transcripts.
