@@ -224,6 +224,9 @@ importers:
       smol-toml:
         specifier: ^1.9.1
         version: 1.9.1
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
       undici:
         specifier: ^7.30.4
         version: 7.30.5
@@ -631,6 +634,9 @@ importers:
       smol-toml:
         specifier: ^1.9.1
         version: 1.9.1
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -29,6 +29,11 @@ export class DefinitionError extends Error {
     this.path = path;
     this.line = line;
   }
+
+  /** Unlike `instanceof`, this also holds for an error from another installed copy of the package. */
+  static isInstance(error: unknown): error is DefinitionError {
+    return error instanceof Error && error.name === "DefinitionError" && "reason" in error;
+  }
 }
 
 /** A fault of one file as a diagnostic. Any other error is a bug, and is thrown on. */

@@ -133,10 +133,50 @@ it("follows links once, and loses no file to a bad one", async () => {
   expect(loaded.diagnostics.map(({ code }) => code).sort()).toEqual([
     "not_text",
     "outside_folder",
+    "outside_folder",
     "too_large",
     "unclosed_frontmatter",
     "unreadable",
   ]);
+});
+
+it.each(["app/.claude", "app/.claude/commands", "app/.claude/commands/more"])(
+  "loads no private file through a link at %s, unless its folder is named",
+  async (link) => {
+    write({ "notes/commands/diary.md": "x", [link]: { link: "notes" } });
+    const loaded = await load();
+    expect(slugs(loaded)).toEqual([]);
+    expect(loaded.diagnostics).toMatchObject([
+      { severity: "error", message: expect.stringMatching(/not loaded.*notes/) },
+    ]);
+    expect(slugs(await load({ folders: [at("notes")] }))).toEqual(["diary"]);
+  },
+);
+
+it("follows the user's own links, and links within the project, with no warning", async () => {
+  write({
+    "dotfiles/mine.md": "x",
+    "home/.claude/commands": { link: "dotfiles" },
+    "app/tools/ours.md": "x",
+    "app/.claude/commands": { link: "app/tools" },
+  });
+  const loaded = await load();
+  expect([slugs(loaded), loaded.diagnostics]).toEqual([["ours", "mine"], []]);
+});
+
+it.each([
+  ["\uFEFFpolicy:\r\n  allow_implicit_invocation: false\r\n", false, 0],
+  ["policy:\n  allow_implicit_invocation: true", true, 0],
+  ["interface:\n  display_name: Ship", true, 0],
+  ["policy: [", false, 1],
+])("reads Codex's policy %j", async (policy, modelInvocable, faults) => {
+  write({
+    "app/.agents/skills/ship/SKILL.md": "x",
+    "app/.agents/skills/ship/agents/openai.yaml": policy,
+  });
+  const { definitions, diagnostics } = await load();
+  expect(definitions).toMatchObject([{ frontmatter: { modelInvocable } }]);
+  expect(diagnostics).toHaveLength(faults);
 });
 
 it("lets no lower tier through where a file fails to load", async () => {

@@ -7,6 +7,7 @@ import { asBoolean } from "../parse/values.js";
 import type { Definition, Diagnostic, ParsedDefinition } from "../types.js";
 import { onDisk, readInside, readText } from "./files.js";
 import { type LoadOptions, placesFor } from "./places.js";
+import { isForUserOnly } from "./skill-policy.js";
 import { findFiles, type Found } from "./walk.js";
 
 /** Enough for nearly every header. */
@@ -49,7 +50,11 @@ export async function loadDefinitions(options: LoadOptions = {}): Promise<Loaded
       }
     }
     const { frontmatter, kind, dialect } = parsed ?? (await standIn(file));
-    const isOff = asBoolean(frontmatter.disable) || asBoolean(frontmatter.enabled) === false;
+    if (parsed && kind === "skill" && (await isForUserOnly(file.path, diagnostics))) {
+      frontmatter.modelInvocable = false;
+    }
+    const { disable, disabled, enabled } = frontmatter;
+    const isOff = asBoolean(disable) || asBoolean(disabled) || asBoolean(enabled) === false;
     const definition = {
       slug: slugOf(file, { frontmatter, kind, dialect }),
       tenantId,
@@ -93,7 +98,7 @@ export async function loadDefinitions(options: LoadOptions = {}): Promise<Loaded
 async function readHeader(path: string): Promise<ParsedDefinition> {
   const { text, isWhole } = await readText(path, HEAD_BYTES);
   // The head will do if the header closes in it, early enough to show the first paragraph too.
-  const closesInHead = /^---\s[^]*?\n---\r?\n[^]{1024}/.test(text) && !/\.toml$/i.test(path);
+  const closesInHead = /^---\s+\w[^]*?\n---\r?\n[^]{1024}/.test(text) && !/\.toml$/i.test(path);
   return parseDefinition(path, isWhole || closesInHead ? text : (await readText(path)).text);
 }
 

@@ -37,7 +37,8 @@ export async function findFiles(places: Place[], diagnostics: Diagnostic[]): Pro
           path,
         );
       } else if (depth === 0 || isWanted(path, place)) {
-        if (parent && dirname(real) !== parent) await checkLink(path, real, place);
+        const warning = await checkLinks({ path, real, place }, dirname(real) !== parent);
+        if (warning) diagnostics.push(warning);
         seen.add(real);
         found.push({ path, real, place });
       }
@@ -102,10 +103,28 @@ function isProjectRoot(folder: string): boolean {
   );
 }
 
-/** A cloned project must not get a private file into a prompt by linking to it. */
-async function checkLink(path: string, real: string, { boundary }: Place): Promise<void> {
-  if (!boundary) return;
-  if (isDefinitionFile(real) && isInside(await onDisk(boundary, realpath(boundary)), real)) return;
-  const reason = `it links to a file that is not a definition inside ${boundary}`;
+/**
+ * A cloned project must not get a private file into a prompt by linking to it or to its folder.
+ * A shared skill is let through with a warning, since nobody names a private file SKILL.md.
+ */
+async function checkLinks(
+  { path, real, place: { boundary } }: Required<Found>,
+  isOwnLink: boolean,
+): Promise<Diagnostic | undefined> {
+  if (!boundary) return undefined;
+  const isWithin = isInside(await onDisk(boundary, realpath(boundary)), real);
+  if (isWithin && isDefinitionFile(real)) return undefined;
+  if (isWithin)
+    throw new DefinitionError(
+      "outside_folder",
+      "it links to a file that is not a definition",
+      path,
+    );
+  const where = `a link leads to ${dirname(real)}, outside ${boundary}`;
+  if (!isOwnLink && locate(path).kind === "skill") {
+    const message = `${where}; the skill there is loaded`;
+    return { severity: "warning", code: "outside_folder", message, path: dirname(path), line: 1 };
+  }
+  const reason = `not loaded: ${where}; if you trust that folder, name it yourself`;
   throw new DefinitionError("outside_folder", reason, path);
 }

@@ -10,6 +10,7 @@ export interface Block {
   /** The file's line on which the header's text starts. */
   line: number;
   body: string;
+  bodyLine: number;
 }
 
 export function tooLarge(path: string): DefinitionError {
@@ -45,6 +46,7 @@ export function trimBody(body: string): string {
 // Before the fence, people leave blank lines, a licence comment, or the code fence of a chat reply.
 const OPENING =
   /^\s*(?<comments>(?:<!--(?:(?!-->)[^]){0,4000}-->\s*)*)(?:(?<wrapper>`{3,}|~{3,})[\w-]*\s*\n)?-{3,}[ \t]*(?:(?<language>[a-z]+)[ \t]*)?(?:\n|$)/i;
+const DOUBLED_OPENING = /^(?:[ \t\n]{0,9}---[ \t]*\n){1,3}(?=[\w-]+:[^]*?\n---)/;
 const CLOSING = /---(?<![^\n]---)[^\S\n]*(?:\n|$)/;
 const SLOPPY_CLOSING = /(?<=^|\n)(?:[ \t]*-{3,}|\.\.\.)[ \t]*(?:\n|$)/;
 const WITHOUT_OPENING = /^(?=([\w-]+):)((?:[^\n]+\n){1,100}?)---[ \t]*(?:\n|$)/;
@@ -64,7 +66,13 @@ export function findBlock(text: string, path: string, report: Report): Block | u
     throw new DefinitionError("unsupported_frontmatter", reason, path, line);
   }
 
-  const rest = text.slice(opening[0].length);
+  const [doubled = ""] = DOUBLED_OPENING.exec(text.slice(opening[0].length)) ?? [];
+  const rest = text.slice(opening[0].length + doubled.length);
+  const firstLine = line + doubled.split("\n").length;
+  if (doubled) {
+    const message = "the frontmatter opens twice, so other tools will not see its keys";
+    report("warning", "misplaced_frontmatter", firstLine - 1, message);
+  }
   const closing = CLOSING.exec(rest) ?? SLOPPY_CLOSING.exec(rest);
   if (!closing) {
     const reason = "the frontmatter never closes: add a line of --- after its last key";
@@ -85,7 +93,7 @@ export function findBlock(text: string, path: string, report: Report): Block | u
     const message = `${before} comes before the frontmatter, so other tools will not see it`;
     report("warning", "misplaced_frontmatter", line, message);
   }
-  return { header, line: line + 1, body };
+  return { header, line: firstLine, body, bodyLine: firstLine + header.split("\n").length };
 }
 
 function isProseBetweenRules(header: string): boolean {
@@ -97,7 +105,7 @@ function findUnopened(text: string, report: Report): Block | undefined {
   const field = fieldOf(firstKey);
   if (!whole || !field || field === "context") return undefined;
   report("warning", "misplaced_frontmatter", 1, "the frontmatter lacks its opening line of ---");
-  return { header, line: 1, body: text.slice(whole.length) };
+  return { header, line: 1, body: text.slice(whole.length), bodyLine: whole.split("\n").length };
 }
 
 /** A header below a title is body text to every tool, which its author may not know. */

@@ -10,6 +10,11 @@ export function checkDefinition(path: string, text: string): Diagnostic[] {
     const stated = readStated(path, text);
     const { kind, name } = locate(path);
     const limits = kind === "skill" ? skillLimits(stated, name, path) : [];
+    if (kind === "skill" && !path.endsWith("SKILL.md")) {
+      const message =
+        "name the file SKILL.md, in capitals, or other tools will not find it on Linux";
+      limits.push({ severity: "warning", code: "skill_file_name", message, path, line: 1 });
+    }
     if (!stated.body) {
       const message = "the body is empty";
       limits.push({ severity: "warning", code: "empty_body", message, path, line: 1 });

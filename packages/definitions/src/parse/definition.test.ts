@@ -173,7 +173,7 @@ describe("tool lists", () => {
       list(["edit", "*", "deny"], ["shell", "git push *", "deny"], ["read", "*", "ask"]),
     ).toMatchObject({
       frontmatter: { allowedTools: [], disallowedTools: ["edit", "shell(git push *)"] },
-      diagnostics: [],
+      diagnostics: [{ code: "unenforced_restriction", message: expect.stringMatching(/read$/) }],
     });
     expect(
       list(
@@ -257,7 +257,8 @@ describe("files", () => {
 
   it("warns of a header below a title, and of an empty file", () => {
     const late = [{ code: "misplaced_frontmatter", line: 2 }];
-    expect(checkDefinition("x.md", `# Title\n${clean}`)).toMatchObject(late);
+    const lost = [{ code: "unenforced_restriction", line: 4 }];
+    expect(checkDefinition("x.md", `# Title\n${clean}`)).toMatchObject([...late, ...lost]);
     expect(checkDefinition("x.md", "")).toMatchObject([{ code: "empty_body" }]);
   });
 

@@ -4,6 +4,7 @@ import { cleanText, findBlock, trimBody } from "./block.js";
 import { type Entry, readEntries } from "./entries.js";
 import { toFrontmatter } from "./fields.js";
 import { locate } from "./location.js";
+import { warnOfKeysInBody } from "./restrictions.js";
 import { readToml } from "./toml.js";
 
 const MAX_FALLBACK_DESCRIPTION = 1024;
@@ -36,7 +37,9 @@ function readMarkdown(
   report: Report,
 ): Pick<Stated, "entries" | "body"> {
   const block = findBlock(text, path, report);
-  return { entries: block && readEntries(block, report), body: block?.body ?? text };
+  const body = block?.body ?? text;
+  warnOfKeysInBody(body, block?.bodyLine ?? 1, report);
+  return { entries: block && readEntries(block, report), body };
 }
 
 /** Reads a Markdown text that must have a header. `parseDefinition` also says what it repaired. */

@@ -75,7 +75,7 @@ function dedent(lines: string[]): string[] {
 function knownKey(text: string): RegExpExecArray | undefined {
   const match = SLOPPY_KEY.exec(text) ?? COLONLESS_KEY.exec(text);
   // "Context: …" opens the examples that agents' descriptions are full of.
-  const isExample = match?.[2] === "Context" && !/:\W*fork\W*$/i.test(text);
+  const isExample = match?.[2] === "Context" && !/^\W*Context\W+fork\W*$/i.test(text);
   return match && fieldOf(match[2] ?? "") && !isExample ? match : undefined;
 }
 

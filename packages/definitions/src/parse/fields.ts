@@ -3,6 +3,7 @@ import { isTooComplex } from "../use/paths.js";
 import type { Entry } from "./entries.js";
 import { type Field, fieldOf, isProse } from "./keys.js";
 import { looseText } from "./loose.js";
+import { readRestrictions } from "./restrictions.js";
 import { readToolLists } from "./tool-lists.js";
 import { asBoolean, asList, asText, isStringList } from "./values.js";
 import { isMap } from "./yaml.js";
@@ -49,6 +50,8 @@ export function toFrontmatter(entries: Entry[], report: Report): Frontmatter {
     // Spreading defines own properties, so `__proto__` is a key like any other.
     ...Object.fromEntries(kept),
   };
+  const denied = [...frontmatter.disallowedTools, ...readRestrictions(entries, report)];
+  frontmatter.disallowedTools = [...new Set(denied)];
   if (says("noTools", true)) Object.assign(frontmatter, { allowedTools: [], noTools: true });
   for (const field of ["argumentHint", "whenToUse", "model", "version"] as const) {
     const value = text(field);
@@ -83,7 +86,7 @@ function readPaths(entry: Entry, report: Report): string[] {
   const isBraces = /^\s*\{[^:]*$/.test(entry.raw);
   const paths = asList(isBraces ? { ...entry, recovered: true } : entry, /[,\n]/);
   if (paths?.some(isTooComplex)) {
-    const message = `a glob in "${entry.key}" is too long or has too many wildcards to be matched`;
+    const message = `a glob in "${entry.key}" is too long, or has too many wildcards or choices, to be matched`;
     report("error", "too_large", entry.line, message);
   }
   if (paths) return paths;

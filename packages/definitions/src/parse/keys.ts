@@ -10,11 +10,20 @@ const SPELLINGS = {
   paths: ["paths", "globs", "applyto"],
   alwaysApply: ["alwaysapply"],
   allowedTools: ["allowedtools", "allowedtool", "allowtools", "tools"],
-  disallowedTools: ["disallowedtools", "disallowedtool", "disallowtools", "deniedtools"],
+  disallowedTools: [
+    "disallowedtools",
+    "disallowedtool",
+    "disallowtools",
+    "deniedtools",
+    "denytools",
+    "excludetools",
+    "excludedtools",
+    "blockedtools",
+  ],
   permission: ["permission", "permissions"],
   noTools: ["notools"],
   modelInvocable: ["modelinvocable", "infer"],
-  notModelInvocable: ["disablemodelinvocation"],
+  notModelInvocable: ["disablemodelinvocation", "hidefromslashcommandtool"],
   userInvocable: ["userinvocable", "userinvokable"],
   notUserInvocable: ["hidden"],
   executionMode: ["executionmode"],
@@ -30,8 +39,10 @@ const FIELDS = new Map<string, Field>(
   ),
 );
 
+export const squash = (key: string): string => key.toLowerCase().replace(/[-_ ]/g, "");
+
 export function fieldOf(key: string): Field | undefined {
-  return FIELDS.get(key) ?? FIELDS.get(key.toLowerCase().replace(/[-_ ]/g, ""));
+  return FIELDS.get(key) ?? FIELDS.get(squash(key));
 }
 
 /** Fields that hold free text, where YAML's punctuation is the author's own. */

@@ -57,6 +57,23 @@ function toMap(rules: ListRule[]): Record<string, unknown> {
   );
 }
 
+/** What opencode would ask the user about, or holds against something that is not a tool's call. */
+export function listUnenforced({ value }: Entry): string[] {
+  const map = Array.isArray(value) && value.every(isListRule) ? toMap(value) : value;
+  if (!isMap(map)) return map === "ask" ? ["*"] : [];
+  return Object.keys(map).filter((tool) => {
+    const action = map[tool];
+    const effects = isMap(action) ? Object.values(action) : [action];
+    const isNoTool = /^(?:external_directory|doom_loop)$/.test(tool);
+    return (
+      tool === "ask" ||
+      effects.some(
+        (effect) => effect === "ask" || effect === "read" || (isNoTool && !permits(effect)),
+      )
+    );
+  });
+}
+
 const permits = (action: unknown): boolean =>
   action === true || (typeof action === "string" && /^(allow|ask|read|write)$/i.test(action));
 

@@ -1,6 +1,6 @@
 import type { Frontmatter, Report } from "../types.js";
 import type { Entry } from "./entries.js";
-import { readPermissions } from "./permissions.js";
+import { listUnenforced, readPermissions } from "./permissions.js";
 import { asBoolean, asList, isBalanced } from "./values.js";
 import { isMap } from "./yaml.js";
 
@@ -52,6 +52,11 @@ export function readToolLists(
   }
   const permissions = keys.permission.map((entry) => ({ entry, ...readPermissions(entry) }));
   for (const { entry, only } of permissions) if (only) narrow(only, entry.line);
+  for (const entry of keys.permission) {
+    const names = listUnenforced(entry).join(", ");
+    const message = `"${entry.key}" asks for approval or sets a limit that Windrow does not enforce, for: ${names}`;
+    if (names) report("warning", "unenforced_restriction", entry.line, message);
+  }
 
   const denials = [
     ...keys.deny.map((entry) => ({ entry, rules: readRules(entry) })),

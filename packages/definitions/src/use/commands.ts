@@ -1,4 +1,4 @@
-// An allow rule must be sure of all that a command line runs; a deny rule need only suspect it.
+// An allow rule must be sure of all that a command line runs, so only plain lines can match one.
 
 /** `*` stands for any text. Linear, whatever the pattern. */
 export function matchesWildcard(pattern: string, text: string): boolean {
@@ -58,34 +58,4 @@ export function simpleCommands(line: string): string[] | undefined {
     } else if (!groups.ignored && !groups.comment) current += groups.space ? " " : piece;
   }
   return [...commands, current].map((command) => command.trim()).filter(Boolean);
-}
-
-const RUNS_ITS_ARGUMENTS =
-  /^(\w+=|\d*[<>]|(\S*\/)?(sudo|doas|env|xargs|find|time|timeout|nice|nohup|watch|command|builtin|exec|eval|(ba|z|da)?sh|if|then|elif|else|while|until|do|!|\{) )/;
-
-const PIPED_TO_A_SHELL = /\| ?(sudo )?([\w/]{0,40}\/)?(ba|z|da)?sh\b/;
-
-/** Whether any part of the line looks like the pattern, with quotes and wrappers seen through. */
-export function mayRun(pattern: string, line: string): boolean {
-  const plain = (text: string): string =>
-    text.replace(/\\\n|\$?["']|\\/g, "").replace(/[^\S\n]+/g, " ");
-  const wanted = withOptionsMoved(plain(pattern));
-  const wrapped = wanted.flatMap((form) => [`* ${form}`, `*/${form}`]);
-  const whole = plain(line);
-  const isAllScript = PIPED_TO_A_SHELL.test(whole);
-  return [whole, ...whole.split(/[;&|\n()`]/)].some((part) => {
-    const command = part.trim();
-    const bare = command.replace(/^[^ ]*\//, "");
-    const forms = new Set([command, bare, bare.replace(/ ?[<>]/, " ")]);
-    const isWrapped = isAllScript || RUNS_ITS_ARGUMENTS.test(command);
-    return (isWrapped ? [...wanted, ...wrapped] : wanted).some((one) =>
-      [...forms].some((form) => matchesCommand(one, form)),
-    );
-  });
-}
-
-/** `git -C app push` is still `git push`, and `git push origin --force` is `git push --force`. */
-function withOptionsMoved(pattern: string): string[] {
-  const forms = [pattern, pattern.replace(/ (?=-)/, " * ")];
-  return [...new Set([...forms, ...forms.map((form) => form.replace(/^(\S+) (?=\w)/, "$1 -* "))])];
 }

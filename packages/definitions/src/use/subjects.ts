@@ -10,6 +10,7 @@ const COMMAND_KEY = /^(command|cmd|script|commandline)$/;
 const PATH_KEY = /^(.*paths?|files?|filenames?|dir|directory|folder|source|destination)$/;
 const NAME_KEY = /^(urls?|skill|subagenttype|agent|name)$/;
 const FILE_TOOLS = new Set(["read", "write", "edit", "ls", "glob", "grep"]);
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm;
 
 /** `tools` are the call's canonical names. With no telling key, every string is a subject. */
 export function subjectsOf(input: unknown, tools: string[]): Subjects {
@@ -18,6 +19,11 @@ export function subjectsOf(input: unknown, tools: string[]): Subjects {
     fields.filter(([key]) => keys.test(key.toLowerCase().replace(/[-_]/g, ""))).map(([, v]) => v);
   const isFileTool = tools.some((tool) => FILE_TOOLS.has(tool));
 
+  if (tools.some((tool) => /^(?:apply)?patch$/.test(tool))) {
+    const patched = [...stringsIn(input).join("\n").matchAll(PATCHED_FILE)];
+    const named = [...patched.map(([, path = ""]) => path.trim()), ...stringsIn(under(PATH_KEY))];
+    return { type: "path", values: named };
+  }
   const args = under(/^(args|argv|arguments)$/);
   const commands = isFileTool ? [] : under(COMMAND_KEY).map((line) => commandLine([line, ...args]));
   if (commands.length > 0) return { type: "command", values: commands };

@@ -1,8 +1,10 @@
 import { splitOutsideGroups } from "../parse/loose.js";
 import { valueOf } from "../render/arguments.js";
 import type { Definition, Values } from "../types.js";
-import { matchesCommand, mayRun, simpleCommands, withoutIdleQuotes } from "./commands.js";
+import { matchesCommand, simpleCommands, withoutIdleQuotes } from "./commands.js";
+import { mayRun } from "./denied-commands.js";
 import { isAbsolute, matchesGlob, normalizePath } from "./paths.js";
+import { readCommandLine } from "./shell.js";
 import { type Subjects, subjectsOf } from "./subjects.js";
 import { canonicalName, inSet, matchesBareName, matchesName } from "./tool-names.js";
 
@@ -127,15 +129,16 @@ function denies(rule: Rule, subjects: Subjects, root?: string): boolean {
     const exceptions = patterns.map((pattern) => pattern.slice(1));
     return !covers([{ ...rule, patterns: exceptions }], subjects, root);
   }
-  return patterns.some((pattern) =>
-    values.some((value) => {
+  return values.some((value) => {
+    const line = type === "command" ? readCommandLine(value) : undefined;
+    return patterns.some((pattern) => {
       if (pattern.startsWith("domain:")) return inDomain(pattern, value) ?? true;
-      if (type === "command") return mayRun(pattern, value);
+      if (type === "command") return !line || mayRun(pattern, line);
       const anywhere = `**/${pattern.replace(/^(~|\.)?\/+/, "")}`;
       const path = normalizePath(root && !isAbsolute(value) ? `${root}/${value}` : value);
       return matchesGlob(anywhere, path.replace(/^(\.\.\/)+/, ""), true) ?? true;
-    }),
-  );
+    });
+  });
 }
 
 function covers(rules: Rule[], { type, values }: Subjects, root?: string): boolean {

@@ -214,6 +214,24 @@ it("does not try a glob that could take for ever, and errs towards refusing", ()
   expect(matchesPaths(["**/{*a*,*b*,*c*,*d*,*e*}"], "x/bee")).toBe(true);
 });
 
+it.each(["{a,}", "{a,{b,}}", "?(a)", "@(a|aa)", "{a}?", "+(a)"])(
+  "does not try a glob that has %s many times",
+  (piece) => {
+    const denies = (glob) =>
+      !checkToolCall(
+        { frontmatter: { disallowedTools: [`Read(${glob})`] } },
+        { name: "read", input: "z" },
+      ).allowed;
+    expect([denies(piece.repeat(2)), denies(piece.repeat(30))]).toEqual([false, true]);
+  },
+);
+
+it("repeats only choices that are not ambiguous, and takes a bare + as itself", () => {
+  expect(matchesPaths(["*.+(js|jsx|ts)"], "a.jsx")).toBe(true);
+  expect(matchesPaths(["+(a|b|ab)"], "ab")).toBe(false);
+  expect(["a+", "aa"].map((file) => matchesPaths(["[a]+"], file))).toEqual([true, false]);
+});
+
 describe("renderListing", () => {
   it("escapes, and leaves out what the model may not invoke", () => {
     const definitions = [
