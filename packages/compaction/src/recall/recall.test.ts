@@ -95,7 +95,10 @@ test("attached text is searched, in a message or a result, and an image is named
   };
   const [call, result] = step("export", {}, "Exported.");
   result.parts[0].attachments = [file("application/json", "out.json", '{"größe":"XL"}')];
-  const parts = [file("text/csv", "staff.csv", "Ines,B-12"), file("image/png", "map.png", "harbour")];
+  const parts = [
+    file("text/csv", "staff.csv", "Ines,B-12"),
+    file("image/png", "map.png", "harbour"),
+  ];
   const messages = [{ role: "user", parts }, call, result];
   expect(recall(messages, "Ines")).toMatch(/staff\.csv attached to user message>\nInes,B-12/);
   expect(recall(messages, "Größe")).toMatch(/out\.json attached to result of export>\n.*XL/);
