@@ -32,7 +32,7 @@ export const ENTRIES: Entry[] = [
   { id: "mask", name: "Masking, then trimming to the limit", contender: maskTo(1) },
   { id: "langchain", name: "LangChain `trimMessages`", contender: langChainTrim(["human", "ai"]) },
   { id: "ai-sdk", name: "AI SDK `pruneMessages`", contender: aiSdkPrune() },
-  { id: "chef", name: "context-chef, no model", contender: contextChef({ keepShare: 0.6 }) },
+  { id: "chef", name: "context-chef, no model", contender: contextChef(0.6) },
   {
     id: "langchain-summary",
     name: "LangChain summarisation, keeping half",
@@ -41,8 +41,8 @@ export const ENTRIES: Entry[] = [
   },
   {
     id: "chef-summary",
-    name: "context-chef with a summariser",
-    contender: contextChef(),
+    name: "context-chef summarisation, keeping half",
+    contender: contextChef(0.5, { summarizes: true }),
     needsModel: true,
   },
 ];

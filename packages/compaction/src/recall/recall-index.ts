@@ -34,10 +34,10 @@ function splitIntoPassages(text: string): IndexedPassage[] {
 }
 
 /** It is keyed by content, so it stays right when a history is edited or parsed again. */
-export function createRecallIndex(read = splitIntoPassages): RecallIndex {
+export function createRecallIndex(): RecallIndex {
   const known = new Map<string, IndexedPassage[]>();
   return (text) => {
-    const passages = known.get(text) ?? read(text);
+    const passages = known.get(text) ?? splitIntoPassages(text);
     known.set(text, passages);
     return passages;
   };

@@ -2,10 +2,10 @@ import { compactMessages, flattenForCompression, Janitor, type Message } from "@
 import { carryingOn, roomIn, type Contender, type Setup } from "./contender.js";
 
 /**
- * Its `Janitor`, which is all of it that shortens a history. With `keepShare` it has no model: it
- * clears old results down to that share, and then gives up turns. Without, it runs at its defaults.
+ * Its `Janitor`, which is all of it that shortens a history. It keeps `keepShare` of the room. With
+ * no summariser it first clears old results, and then gives up turns.
  */
-export function contextChef({ keepShare }: { keepShare?: number } = {}): Contender {
+export function contextChef(keepShare: number, { summarizes = false } = {}): Contender {
   return (setup) => {
     const compressionModel = (messages: Message[]): Promise<string> => {
       const prompt = flattenForCompression(messages).map(({ content }) => content);
@@ -15,12 +15,13 @@ export function contextChef({ keepShare }: { keepShare?: number } = {}): Contend
       contextWindow: roomIn(setup),
       tokenizer: setup.count.messages,
       logger: { warn() {} },
-      ...(keepShare === undefined
+      triggerRatio: 1,
+      // Its guard against long summaries would judge the script, and then stop compacting.
+      minShrinkRatio: 0,
+      preserveRatio: keepShare,
+      ...(summarizes
         ? { compressionModel }
         : {
-            triggerRatio: 1,
-            minShrinkRatio: 0,
-            preserveRatio: keepShare,
             onBeforeCompress: (history) => clearOldest(history, roomIn(setup) * keepShare, setup),
           }),
     });

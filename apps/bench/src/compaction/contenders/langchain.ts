@@ -83,8 +83,8 @@ type Hook = (
   runtime: { context: object },
 ) => Promise<{ messages: BaseMessage[] } | undefined>;
 
-/** With `keepShare`, it keeps that share of what its summary leaves, and summarises all the rest. */
-export function langChainSummary(keepShare?: number): Contender {
+/** It keeps `keepShare` of what its summary leaves, and summarises all the rest. */
+export function langChainSummary(keepShare: number): Contender {
   return (setup) => {
     const { to, from, tokenCounter } = createBridge(setup);
     const room = roomIn(setup);
@@ -93,10 +93,8 @@ export function langChainSummary(keepShare?: number): Contender {
       // It has no default trigger: without one it never runs.
       trigger: { tokens: room + 1 },
       tokenCounter,
-      ...(keepShare && {
-        keep: { tokens: Math.max(0, (room - setup.summarizer.cap) * keepShare) },
-        trimTokensToSummarize: Number.MAX_SAFE_INTEGER,
-      }),
+      keep: { tokens: Math.max(0, (room - setup.summarizer.cap) * keepShare) },
+      trimTokensToSummarize: Number.MAX_SAFE_INTEGER,
     };
     // LangChain's type for these options comes out as `never` under our compiler settings.
     const beforeModel = summarizationMiddleware(options as never).beforeModel as unknown as Hook;
