@@ -11,6 +11,7 @@ import {
 } from "@windrow/messages";
 import type { Format, Message, Part, Problem } from "@windrow/messages";
 import type { Api } from "./apis.js";
+import { protectCalls, protectValue, restore } from "./long-integers.js";
 import { formatNumber } from "./numbers.js";
 import { findTexts, type Request } from "./request.js";
 import { convertTools } from "./tools.js";
@@ -31,9 +32,9 @@ export function convert(source: Request, to: Api): { request: Request; repairs: 
   if (format.name === source.format.name) return { request: source, repairs: [] };
 
   // Repaired first, while the source's own rules say which result belongs to which call.
-  const repaired = repairSequence(source.format, source.messages);
-  const turns = repaired.messages.map((message) => source.format.read(message));
-  const written = writeRequest(format, [...systemMessages(source.system), ...turns]);
+  const repaired = repairSequence(source.format, source.messages.map(protectValue));
+  const turns = repaired.messages.map((message) => protectCalls(source.format.read(message)));
+  const written = restore(writeRequest(format, [...systemMessages(source.system), ...turns]));
   const messages = (written.messages ?? written.input ?? written.contents) as unknown[];
   const system = written.system ?? written.systemInstruction;
   const { tools, lost: lostTools } = convertTools(source.tools ?? [], to);
@@ -110,7 +111,8 @@ function census(messages: Message[]): Map<string, number> {
 
 /** A model's name and its settings mean nothing, or something else, to another provider. */
 function otherFields({ body = {}, messages, system }: Request): string[] {
-  const isConverted = (key: string): boolean =>
-    body[key] === messages || body[key] === system || /^(?:tools|functions|toolConfig)$/.test(key);
-  return Object.keys(body).filter((key) => !isConverted(key));
+  return Object.entries({ ...body, ...(Object(body.toolConfig) as object) })
+    .filter(([, value]) => value !== messages && value !== system)
+    .map(([key]) => key)
+    .filter((key) => !/^(?:tools|functions|toolConfig)$/.test(key));
 }

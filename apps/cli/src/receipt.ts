@@ -19,7 +19,12 @@ export interface CommandReceipt extends Receipt {
 
 const BAR_WIDTH = 30;
 
-const OWN_TOKENIZER: Record<string, string> = { anthropic: "Claude", gemini: "Gemini" };
+const OWN_TOKENIZER: Record<string, string> = {
+  anthropic: "Claude",
+  gemini: "Gemini",
+  bedrock: "the model",
+  ollama: "the model",
+};
 
 const STAGES: Record<keyof Receipt["stages"], [name: string, did: (items: number) => string]> = {
   clip: ["Clip", (n) => `${countOf(n, "long text")} cut to head, tail and errors`],

@@ -1,3 +1,4 @@
+import type { Part } from "@windrow/messages";
 import type { Log } from "@windrow/messages/logs";
 
 /** A conversation in one API's form, with whatever its request carries beside the messages. */
@@ -24,8 +25,24 @@ export function outputOf(request: Request, messages: unknown[]): unknown {
   return field || tools ? { system, [field ?? "messages"]: messages, tools } : messages;
 }
 
+/** What the user must still add before the API takes this request. */
+export function findOmissions(request: Request, messages: unknown[]): string[] {
+  const { format, tools } = request;
+  const isCall = ({ type }: Part): boolean => type === "tool-call";
+  const lacksTools =
+    format.name === "bedrock" &&
+    !tools?.length &&
+    messages.some((message) => format.read(message).parts.some(isCall));
+  return [
+    awaitsResult(request, messages) &&
+      "The last call has no result yet. Add one before you send the request.",
+    lacksTools &&
+      "Bedrock refuses tool calls without a toolConfig. Add your tools before you send the request.",
+  ].filter((warning) => warning !== false);
+}
+
 /** Compaction leaves a last call waiting, but no API takes the request until it is answered. */
-export function awaitsResult({ format }: Request, messages: unknown[]): boolean {
+function awaitsResult({ format }: Request, messages: unknown[]): boolean {
   const owed = new Map<string, number>();
   for (const part of messages.flatMap((message) => format.read(message).parts)) {
     const isCall = part.type === "tool-call" && !part.providerExecuted;

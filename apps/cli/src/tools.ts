@@ -78,6 +78,8 @@ function unwrap(definition: unknown): Fields[] {
     ...rest
   } = Object(definition) as Fields;
   if (inner) return [Object(inner) as Fields];
+  // A place in the list up to which Bedrock caches, and no tool.
+  if (rest.cachePoint) return [];
   if (toolSpec) {
     const { inputSchema, ...tool } = Object(toolSpec) as Fields;
     return [{ ...tool, inputSchema: (Object(inputSchema) as Fields).json }];

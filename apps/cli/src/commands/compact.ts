@@ -7,7 +7,7 @@ import { conversationOption, nameOf, readTranscript, type InputFlags } from "../
 import { parseTokens } from "../numbers.js";
 import { openOutput, toJson } from "../output.js";
 import { describePatch, renderReceipt, type CommandReceipt } from "../receipt.js";
-import { awaitsResult, outputOf } from "../request.js";
+import { findOmissions, outputOf } from "../request.js";
 import {
   clearProgress,
   summaryOptions,
@@ -34,7 +34,6 @@ interface Result {
 }
 
 const RECAP_TOKENS = 8000;
-const AWAITS_RESULT = "The last call has no result yet. Add one before you send the request.";
 
 const EXAMPLES = `
 It reads JSON or JSON Lines of the APIs above; the logs of Claude Code, Codex,
@@ -124,11 +123,7 @@ async function compacted(log: Log, limits: Limits, to: Api | undefined): Promise
       to: format.name,
       ...receipt,
       repairs: [...repairs, ...receipt.repairs],
-      warnings: [
-        ...request.warnings,
-        ...receipt.warnings,
-        ...(awaitsResult(request, messages) ? [AWAITS_RESULT] : []),
-      ],
+      warnings: [...request.warnings, ...receipt.warnings, ...findOmissions(request, messages)],
       requestPatch,
     },
   };

@@ -1,4 +1,4 @@
-export { stringifyJson } from "./json-text.js";
+export { parseJson, stringifyJson } from "./json-text.js";
 export { LogError, type LogErrorCode } from "./log-error.js";
 export {
   LOG_KINDS,

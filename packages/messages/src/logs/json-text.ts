@@ -60,8 +60,19 @@ export function isEscaped(json: string, at: number): boolean {
   return backslashes % 2 === 1;
 }
 
-/** As `JSON.parse`, but an integer that it would round becomes a `LongInteger`. */
-export function parseJson(json: string, { longIntegers } = outline(json)): unknown {
+/**
+ * As `JSON.parse`, but an integer that it would round keeps its digits: in an object that
+ * `stringifyJson` writes back, or in whatever `readLong` makes of them.
+ */
+export function parseJson(json: string, readLong?: (digits: string) => unknown): unknown {
+  return parseOutlined(json, outline(json), readLong);
+}
+
+export function parseOutlined(
+  json: string,
+  { longIntegers } = outline(json),
+  readLong = (digits: string): unknown => new LongInteger(digits),
+): unknown {
   const value: unknown = JSON.parse(json);
   if (longIntegers.length === 0) return value;
 
@@ -74,9 +85,7 @@ export function parseJson(json: string, { longIntegers } = outline(json)): unkno
     copied = start + digits.length;
   }
   return JSON.parse(marked + json.slice(copied), (_, held: unknown) =>
-    typeof held === "string" && held.startsWith(mark)
-      ? new LongInteger(held.slice(mark.length))
-      : held,
+    typeof held === "string" && held.startsWith(mark) ? readLong(held.slice(mark.length)) : held,
   );
 }
 

@@ -1,5 +1,5 @@
 import { couldContinue, describeFault, faultOffset, isCutOff } from "./json-faults.js";
-import { isEscaped, outline, parseJson } from "./json-text.js";
+import { isEscaped, outline, parseOutlined } from "./json-text.js";
 import { MAX_DEPTH } from "./limits.js";
 import { LogError } from "./log-error.js";
 import { fieldsOf, type Entry, type Reading } from "./reading.js";
@@ -74,7 +74,7 @@ function parseStretch({ json: text, line }: Stretch, file: string): Parsed {
   for (const end of new Set([...whole.ends, text.length])) {
     const json = text.slice(start, end);
     try {
-      const value = parseJson(json, json === text ? whole : undefined);
+      const value = parseOutlined(json, json === text ? whole : undefined);
       entries.push({ value, line: line + countBreaks(json, json.search(/\S/)) });
     } catch (cause) {
       return { entries, fault: { json, line, cause: cause as SyntaxError } };

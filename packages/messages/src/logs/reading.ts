@@ -3,7 +3,7 @@ import { FormatError } from "../errors.js";
 import { isFields, type Fields } from "../fields.js";
 import type { Format } from "../format.js";
 import type { Message } from "../message.js";
-import { outline, parseJson, stringifyJson } from "./json-text.js";
+import { outline, parseOutlined, stringifyJson } from "./json-text.js";
 import { MAX_DEPTH } from "./limits.js";
 import { LogError, type Place } from "./log-error.js";
 
@@ -64,7 +64,7 @@ export function decode(value: unknown): unknown {
   if (typeof value !== "string") return value;
   const shape = outline(value, MAX_DEPTH);
   try {
-    return shape.tooDeepAt === undefined ? parseJson(value, shape) : value;
+    return shape.tooDeepAt === undefined ? parseOutlined(value, shape) : value;
   } catch {
     return value;
   }
