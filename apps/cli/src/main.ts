@@ -12,6 +12,7 @@ const EXAMPLES = `
 Examples:
   windrow compact session.jsonl --max-tokens 32k -o smaller.json
   windrow compact session.jsonl --recap
+  windrow inspect session.jsonl --max-tokens 32k --html session.html
   windrow count session.jsonl notes.md
 
 Try it on the sample:

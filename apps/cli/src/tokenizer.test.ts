@@ -38,6 +38,19 @@ it("compacts to a limit in the file's tokens", async () => {
   expect(JSON.parse(stdout).tokens).toBeLessThanOrEqual(12_000);
 });
 
+it("inspects in the file's tokens", async () => {
+  const cwd = scratch({ "t.json": BY_BYTES });
+  const [counted, inspected] = await Promise.all(
+    ["count", "inspect"].map(async (command) => {
+      const { stdout } = await windrow([command, SAMPLE, "--json", "--tokenizer", "t.json"], {
+        cwd,
+      });
+      return JSON.parse(stdout);
+    }),
+  );
+  expect(inspected).toMatchObject({ encoding: "t.json", tokens: counted.tokens });
+});
+
 it("never writes over the file", async () => {
   const cwd = scratch({ "tokenizer.json": BY_BYTES });
   const { stderr } = await windrow(

@@ -49,7 +49,7 @@ Examples:
   windrow compact session.jsonl --max-tokens 32k -o smaller.json
   windrow compact rollout.jsonl --max-tokens 100k --to anthropic > request.json
   windrow compact session.jsonl --recap > handover.md
-  windrow compact session.jsonl --max-tokens 32k --model anthropic/claude-haiku-4-5
+  windrow compact session.jsonl --max-tokens 32k --model anthropic/claude-haiku-5-5
   cat request.json | windrow compact - --max-tokens 8k --json 2> receipt.json`;
 
 export function compactCommand(): Command {

@@ -41,3 +41,9 @@ it("counts a transcript as text when told to", async () => {
   const { stdout } = await windrow(["count", "--text", "--json", SAMPLE]);
   expect(JSON.parse(stdout).files[0].kind).toBe("text");
 });
+
+it("counts the conversation that it is told to, in a file of several", async () => {
+  const chat = (length) => ({ messages: Array(length).fill({ role: "user", content: "Hello" }) });
+  const call = ["count", "-", "--conversation", "2"];
+  expect((await windrow(call, { input: [chat(1), chat(3)] })).stdout).toContain("3 messages");
+});

@@ -1,8 +1,8 @@
-import type { Log, LogKind } from "@windrow/messages/logs";
+import type { Log, LogKind, LogOptions } from "@windrow/messages/logs";
 import type { Counter } from "@windrow/tokens";
 import { Command, Option } from "commander";
 import { EXIT, isExpected, UsageError } from "../errors.js";
-import { checkKind, nameOf, readInput } from "../input.js";
+import { checkKind, conversationOption, nameOf, readInput } from "../input.js";
 import { countOf, formatNumber } from "../numbers.js";
 import { toJson } from "../output.js";
 import { colorsFor, printError, printWarning, safeLine } from "../terminal.js";
@@ -12,6 +12,7 @@ interface Options {
   from?: string;
   text?: boolean;
   tokenizer?: string;
+  conversation?: number | string;
   json?: boolean;
 }
 
@@ -40,6 +41,7 @@ export function countCommand(): Command {
     .argument("<files...>", "the files, or - for standard input")
     .option("--from <format>", "read every file as a transcript in this format")
     .addOption(new Option("--text", "count every file as plain text").conflicts("from"))
+    .addOption(conversationOption())
     .addOption(tokenizerOption())
     .option("--json", "print the counts as JSON")
     .addHelpText("after", EXAMPLES)
@@ -51,12 +53,12 @@ async function run(files: string[], options: Options): Promise<void> {
     throw new UsageError("standard input can be read only once");
   }
   const kind = await checkKind(options.from);
-  const { tokenizer } = options;
+  const { tokenizer, conversation } = options;
   const count = await loadCounter(tokenizer);
   const counts: Count[] = [];
   for (const file of files) {
     try {
-      counts.push(await countFile(file, options.text ? "text" : kind, count));
+      counts.push(await countFile(file, options.text ? "text" : kind, count, conversation));
     } catch (error) {
       if (!isExpected(error)) throw error;
       printError(error.message);
@@ -81,9 +83,13 @@ async function countFile(
   file: string,
   kind: Count["kind"] | undefined,
   count: Counter,
+  conversation: Options["conversation"],
 ): Promise<Count> {
   const text = await readInput(file);
-  const log = kind === "text" ? undefined : await asTranscript(text, nameOf(file), kind);
+  const log =
+    kind === "text"
+      ? undefined
+      : await asTranscript(text, { name: nameOf(file), kind, conversation });
   if (!log) return { file, kind: "text", tokens: count(text), warnings: [] };
 
   const { countRequest } = await import("@windrow/compaction");
@@ -93,13 +99,14 @@ async function countFile(
 }
 
 /** A damaged transcript is an error: its count as text would be far off, and look right. */
-async function asTranscript(text: string, name: string, kind?: LogKind): Promise<Log | undefined> {
+async function asTranscript(text: string, options: LogOptions): Promise<Log | undefined> {
   const { LogError, parseLog } = await import("@windrow/messages/logs");
   try {
-    return parseLog(text, { name, kind });
+    return parseLog(text, options);
   } catch (error) {
-    if (kind || !(error instanceof LogError)) throw error;
+    if (options.kind || !LogError.isInstance(error)) throw error;
     if (error.code === "not-a-transcript" || error.code === "empty") return undefined;
+    if (error.code === "several-conversations") error.message += ", as in --conversation 1";
     error.message += " (--text counts it as plain text)";
     throw error;
   }
