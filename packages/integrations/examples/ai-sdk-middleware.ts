@@ -3,7 +3,7 @@ import { compactionMiddleware, recallTool } from "@windrow/integrations/ai-sdk";
 import { generateText, stepCountIs, wrapLanguageModel, type ToolSet } from "ai";
 
 const model = wrapLanguageModel({
-  model: openai("gpt-5"),
+  model: openai("gpt-6.2-sol"),
   middleware: compactionMiddleware({ maxTokens: 100_000, summarize: true }),
 });
 

@@ -4,7 +4,7 @@ import { stepCountIs, ToolLoopAgent, type ToolSet } from "ai";
 
 export async function ask(prompt: string, tools: ToolSet): Promise<string> {
   const agent = new ToolLoopAgent({
-    model: openai("gpt-5"),
+    model: openai("gpt-6.2-sol"),
     tools,
     stopWhen: stepCountIs(500),
     prepareStep: compactionStep({ maxTokens: 100_000, tools }),

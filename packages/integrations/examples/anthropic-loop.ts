@@ -1,7 +1,7 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { createCompactor } from "@windrow/compaction";
-import { anthropic } from "@windrow/messages";
-import { classifyError } from "@windrow/model-adapters";
+import { anthropic, fitThinking } from "@windrow/messages";
+import { classifyError, readInputTokens } from "@windrow/model-adapters";
 
 const cache_control = { type: "ephemeral" } as const;
 
@@ -20,37 +20,44 @@ export async function runAgent(
 ): Promise<Anthropic.Message> {
   const client = new Anthropic();
   const system = [{ type: "text" as const, text: "You are a careful assistant.", cache_control }];
-  const compactor = createCompactor({ format: anthropic, maxTokens: 150_000, system, tools });
+  const request = { model: "claude-sonnet-5-6", max_tokens: 4096, system, tools };
+  const { model } = request;
+  const compactor = createCompactor({
+    format: anthropic,
+    model,
+    maxTokens: 150_000,
+    system,
+    tools,
+  });
 
-  async function complete(retries: number): Promise<Anthropic.Message> {
-    const { messages, requestPatch } = await compactor.prepare(history);
+  async function complete(): Promise<Anthropic.Message> {
+    const { messages, requestPatch } = fitThinking(
+      anthropic,
+      await compactor.prepare(history),
+      request,
+    );
+    let reply;
     try {
-      return await client.messages.create(
-        {
-          model: "claude-sonnet-5-5",
-          max_tokens: 4096,
-          system,
-          tools,
-          messages: withCacheMark(messages),
-          thinking: { type: "adaptive" },
-          ...requestPatch?.body,
-        },
+      reply = await client.messages.create(
+        { ...request, messages: withCacheMark(messages), ...requestPatch?.body },
         { headers: { ...requestPatch?.headers } },
       );
     } catch (error) {
-      const failure = classifyError(error);
-      if (failure.kind !== "context_overflow" || retries === 0) throw error;
-      compactor.reportOverflow(failure);
-      return complete(retries - 1);
+      const cause = classifyError(error);
+      if (cause.kind !== "context_overflow" || !compactor.reportOverflow(cause)) throw error;
+      return complete();
     }
+    if (reply.stop_reason !== "model_context_window_exceeded") return reply;
+    // The window was full at this size.
+    const limit = (readInputTokens(reply) ?? 0) + reply.usage.output_tokens;
+    if (!compactor.reportOverflow({ limit }))
+      throw new Error("The window has no room for a reply.");
+    return complete();
   }
 
   for (;;) {
-    const reply = await complete(3);
-    const { input_tokens, cache_read_input_tokens, cache_creation_input_tokens } = reply.usage;
-    compactor.reportUsage(
-      input_tokens + (cache_read_input_tokens ?? 0) + (cache_creation_input_tokens ?? 0),
-    );
+    const reply = await complete();
+    compactor.reportUsage(readInputTokens(reply));
     history.push({ role: "assistant", content: reply.content });
     if (reply.stop_reason !== "tool_use") return reply;
 

@@ -6,7 +6,7 @@ const checkpointer = new MemorySaver();
 
 export async function ask(content: string, tools: StructuredTool[]): Promise<string | undefined> {
   const agent = createAgent({
-    model: "anthropic:claude-sonnet-5-5",
+    model: "anthropic:claude-sonnet-5-6",
     tools: [recallTool(), ...tools],
     middleware: [compactionMiddleware({ maxTokens: 100_000, summarize: true })],
     checkpointer,

@@ -9,24 +9,30 @@ export async function runAgent(
   runTool: (name: string, json: string) => Promise<string>,
 ): Promise<string | null> {
   const client = new OpenAI();
-  const compactor = createCompactor({ format: openaiChat, maxTokens: 100_000, tools });
+  const model = "gpt-6.2-sol";
+  const compactor = createCompactor({ format: openaiChat, model, maxTokens: 100_000, tools });
 
-  async function complete(retries: number): Promise<OpenAI.ChatCompletion> {
+  async function complete(): Promise<OpenAI.ChatCompletion> {
     const { messages } = await compactor.prepare(history);
     try {
-      return await client.chat.completions.create({ model: "gpt-5", messages, tools });
+      return await client.chat.completions.create({
+        model,
+        messages,
+        tools,
+        reasoning_effort: "none",
+      });
     } catch (error) {
-      const failure = classifyError(error);
-      if (failure.kind !== "context_overflow" || retries === 0) throw error;
-      compactor.reportOverflow(failure);
-      return complete(retries - 1);
+      const cause = classifyError(error);
+      if (cause.kind !== "context_overflow" || !compactor.reportOverflow(cause)) throw error;
+      return complete();
     }
   }
 
   for (;;) {
-    const { choices, usage } = await complete(3);
+    const { choices, usage } = await complete();
     compactor.reportUsage(usage?.prompt_tokens);
-    const { message } = choices[0]!;
+    const { message, finish_reason } = choices[0]!;
+    if (finish_reason === "length") throw new Error("The reply was cut off.");
     history.push(message);
     if (!message.tool_calls?.length) return message.content;
 

@@ -13,14 +13,14 @@ import * as agents from "./openai-agents.js";
 const maxTokens = 8000;
 const tools = { recall: ai.recallTool() };
 streamText({
-  model: openai("gpt-5"),
+  model: openai("gpt-6.2-sol"),
   prompt: "Hello",
   tools,
   runtimeContext: { chatId: "a" },
   prepareStep: ai.compactionStep({
     maxTokens,
     tools,
-    summarize: openai("gpt-5-mini"),
+    summarize: openai("gpt-6-luna"),
     key: ({ runtimeContext }) => String(runtimeContext?.chatId),
     pin: (message) => message.role === "user",
   }),
@@ -32,7 +32,7 @@ ai.compactionMiddleware({
 });
 
 const middleware = lc.compactionMiddleware({ maxTokens, pin: (message) => message.id === "a" });
-const agent = createAgent({ model: "openai:gpt-5", middleware: [middleware] });
+const agent = createAgent({ model: "openai:gpt-6.2-sol", middleware: [middleware] });
 const { messages } = await agent.invoke({ messages: [] });
 expectTypeOf(messages).not.toBeAny();
 const history: BaseMessage[] = [];

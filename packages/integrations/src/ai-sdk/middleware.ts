@@ -1,32 +1,23 @@
-import type { CompactResult } from "@windrow/compaction";
+import { heldByServer } from "@windrow/messages";
 import type { LanguageModel, LanguageModelMiddleware } from "ai";
-import { fieldsOf } from "../core/fields.js";
-import { checkOptions, summarizerOf } from "../core/options.js";
-import type { SharedOptions, StorageOptions } from "../core/options.js";
+import { checkOptions, type SharedOptions, type StorageOptions } from "../core/options.js";
 import { createPlaces } from "../core/places.js";
-import { recallToolIn } from "../core/recall.js";
+import { createAnswerer, findRecallTool } from "../core/recall.js";
+import { reportHeldByServer } from "../core/report.js";
 import { startStep, type Step } from "../core/step.js";
-import { mayBindThinking } from "../core/thinking.js";
-import { DROP_STALE, summarizeWith } from "./model.js";
+import { middlewareSummarizers, withMessages } from "./model.js";
 import { prompt, type Call, type CallOptions, type PromptMessage } from "./prompt.js";
+import { noteCall } from "./recall-tool.js";
 import { peek, type StreamPart } from "./stream.js";
 
 export type CompactionMiddlewareOptions = SharedOptions<PromptMessage, LanguageModel> &
   StorageOptions<CallOptions>;
 
-/** OpenAI holds the history, and the prompt is only what is new. */
-function isContinuation({ providerOptions }: CallOptions): boolean {
-  return [providerOptions?.openai, providerOptions?.azure].some(
-    (options) => options?.previousResponseId ?? options?.conversation,
-  );
-}
-
-function paramsFor({ params, model }: Call, prepared: CompactResult<PromptMessage>): CallOptions {
-  const compacted = { ...params, prompt: prepared.messages };
-  if (!prepared.requestPatch || !mayBindThinking(model.modelId)) return compacted;
-  const { anthropic, ...others } = params.providerOptions ?? {};
-  const thinking = { ...fieldsOf(anthropic?.thinking), ...DROP_STALE };
-  return { ...compacted, providerOptions: { ...others, anthropic: { ...anthropic, thinking } } };
+/** The option by which a provider holds the history, so that the prompt is only what is new. */
+function findHeldField({ providerOptions = {} }: CallOptions): string | undefined {
+  return Object.values(providerOptions)
+    .map((given = {}) => (given.previousResponseId ? "previousResponseId" : heldByServer(given)))
+    .find(Boolean);
 }
 
 /** Claude may take a prompt that fills the window, and stop at once. */
@@ -45,19 +36,27 @@ export function compactionMiddleware(
 ): LanguageModelMiddleware {
   checkOptions(options);
   const places = createPlaces(options);
+  const withAnswers = createAnswerer(prompt, options.memorySize);
 
-  async function stepFor({ params, model }: Call): Promise<Step<PromptMessage>> {
-    const { prompt: history, tools = [], responseFormat } = params;
+  /** Gives nothing for a call that must go on as it is. */
+  async function stepFor(call: Call): Promise<Step<PromptMessage> | undefined> {
+    const { params, model } = call;
+    const field = findHeldField(params);
+    if (field) {
+      await reportHeldByServer(options, params.prompt, { field, format: prompt });
+      return undefined;
+    }
+    const { tools = [], responseFormat } = params;
+    const history = withAnswers(params.prompt, findRecallTool(tools));
     const place = await places.find(params, () => history.map((message) => prompt.read(message)));
     return startStep(options, place, {
       history,
       format: prompt,
       modelId: model.modelId,
       tools: responseFormat?.type === "json" ? [...tools, responseFormat] : tools,
-      recallTool: recallToolIn(tools),
-      summarize: summarizerOf(options.summarize, (other) =>
-        other ? summarizeWith(other) : summarizeWith(model, params),
-      ),
+      thinking: params.providerOptions?.anthropic?.thinking,
+      replyLimit: params.maxOutputTokens,
+      summarizers: middlewareSummarizers(call),
       signal: params.abortSignal,
     });
   }
@@ -66,36 +65,38 @@ export function compactionMiddleware(
     // Version 6 of the SDK asks for this value, and version 7 takes any.
     specificationVersion: "v3",
     async wrapGenerate(call) {
-      if (isContinuation(call.params)) return call.doGenerate();
       const step = await stepFor(call);
+      if (!step) return call.doGenerate();
       const result = await step.send(
-        (prepared) => call.model.doGenerate(paramsFor(call, prepared)),
+        (outgoing) => call.model.doGenerate(withMessages(call.params, outgoing)),
         ({ content, finishReason }) => content.length === 0 && fullWindow(finishReason),
       );
       await step.finish(result.usage.inputTokens.total);
+      for (const part of result.content) if (part.type === "tool-call") noteCall(part, call.params);
       return result;
     },
     async wrapStream(call) {
-      if (isContinuation(call.params)) return call.doStream();
       const step = await stepFor(call);
+      if (!step) return call.doStream();
       let previous: ReadableStream | undefined;
       const { first, stream, ...result } = await step.send(
-        async (prepared) => {
+        async (outgoing) => {
           previous?.cancel().catch(() => undefined);
-          const response = await call.model.doStream(paramsFor(call, prepared));
+          const response = await call.model.doStream(withMessages(call.params, outgoing));
           const peeked = await peek(response.stream);
           previous = peeked.stream;
           return { ...response, ...peeked };
         },
         ({ first }) => failureAt(first),
       );
-      const reportUsage = new TransformStream<StreamPart, StreamPart>({
+      const watch = new TransformStream<StreamPart, StreamPart>({
         async transform(part, controller) {
+          if (part.type === "tool-call") noteCall(part, call.params);
           if (part.type === "finish") await step.finish(part.usage.inputTokens.total);
           controller.enqueue(part);
         },
       });
-      return { ...result, stream: stream.pipeThrough(reportUsage) };
+      return { ...result, stream: stream.pipeThrough(watch) };
     },
   };
 }

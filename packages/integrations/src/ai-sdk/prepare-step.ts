@@ -2,14 +2,14 @@ import { InvalidInputError } from "@windrow/compaction";
 import { aiSdk, type Format } from "@windrow/messages";
 import { asSchema, type LanguageModel, type ModelMessage, type ToolSet } from "ai";
 import { isFields } from "../core/fields.js";
-import { checkOptions, summarizerOf } from "../core/options.js";
-import type { SharedOptions, StorageOptions } from "../core/options.js";
+import { takeUsage } from "../core/late-usage.js";
+import { checkOptions, type SharedOptions, type StorageOptions } from "../core/options.js";
 import { createPlaces } from "../core/places.js";
-import { recallToolIn } from "../core/recall.js";
-import { startStep, type Step } from "../core/step.js";
-import { mayBindThinking } from "../core/thinking.js";
-import { DROP_STALE, summarizeWith } from "./model.js";
+import { answersHeldCalls, reportHeldByServer } from "../core/report.js";
+import { startStep } from "../core/step.js";
+import { stepSummarizers } from "./model.js";
 import { noteHistory } from "./recall-tool.js";
+import { collectUsage } from "./step-usage.js";
 
 interface Steered {
   experimental_steeringMessages?: readonly ModelMessage[] | undefined;
@@ -32,7 +32,10 @@ interface StepContext extends Steered {
 
 interface StepSettings {
   messages: ModelMessage[];
-  providerOptions?: { anthropic: { thinking: typeof DROP_STALE } };
+  /** Never set. It is declared because programs read it. */
+  providerOptions?: {
+    anthropic: { thinking: { blockBinding: { prefixMismatchBehavior: string } } };
+  };
 }
 
 export interface CompactionStepOptions
@@ -45,11 +48,8 @@ export interface CompactionStepOptions
 
 const format = aiSdk as Format<ModelMessage, unknown>;
 
-/** By a run's list of steps, the step whose usage the next one brings. */
-const unreported = new WeakMap<object, { step: Step<ModelMessage>; index: number }>();
-
 /** In version 7, `messages` goes on from what the last step sent. The compactor needs it all. */
-function historyOf(context: StepContext): readonly ModelMessage[] {
+function wholeHistory(context: StepContext): readonly ModelMessage[] {
   const { messages, initialMessages, responseMessages = [], steps } = context;
   if (!initialMessages) return messages;
   const fromSteps = steps.reduce((total, { response }) => total + response.messages.length, 0);
@@ -64,12 +64,14 @@ function historyOf(context: StepContext): readonly ModelMessage[] {
   ];
 }
 
-function definitionsOf(tools: ToolSet): Promise<unknown[]> {
+function defineTools(tools: ToolSet): Promise<unknown[]> {
   return Promise.all(
-    Object.entries(tools).map(async ([name, { description, inputSchema }]) => ({
+    Object.entries(tools).map(async ([name, { description, inputSchema, providerOptions }]) => ({
       name,
       description,
       inputSchema: await asSchema<unknown>(inputSchema).jsonSchema,
+      // They say whether the definition is deferred.
+      providerOptions,
     })),
   );
 }
@@ -86,25 +88,27 @@ export function compactionStep(
 
   return async (context) => {
     const { model, steps } = context;
-    const last = unreported.get(steps);
-    await last?.step.finish(steps[last.index]?.usage.inputTokens);
-    const history = historyOf(context);
-    const tools = await definitionsOf(options.tools);
+    const usageInRun = collectUsage(steps);
+    const history = wholeHistory(context);
+    if (answersHeldCalls(context.initialMessages ?? history, format)) {
+      await reportHeldByServer(options, history, { field: "previousResponseId", format });
+      return { messages: [...history] };
+    }
+    const tools = await defineTools(options.tools);
+    const system = context.instructions ?? options.system;
     const modelId = typeof model === "string" ? model : model.modelId;
     const place = await places.find(context, () => history.map((message) => format.read(message)));
     const step = startStep(options, place, {
       history,
       format,
       modelId,
-      system: context.instructions ?? options.system,
+      system,
       tools,
-      recallTool: recallToolIn(tools),
-      summarize: summarizerOf(options.summarize, (other) => summarizeWith(other ?? model)),
+      summarizers: stepSummarizers(model, system, options.tools),
+      lastInputTokens: steps.length > 0 ? usageInRun : takeUsage(history, format),
     });
-    const { messages, requestPatch } = await step.prepare();
-    unreported.set(steps, { step, index: steps.length });
+    const { messages } = await step.prepare();
     noteHistory(messages, history);
-    if (!requestPatch || !mayBindThinking(modelId)) return { messages };
-    return { messages, providerOptions: { anthropic: { thinking: DROP_STALE } } };
+    return { messages };
   };
 }

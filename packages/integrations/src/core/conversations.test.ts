@@ -1,6 +1,8 @@
+import { setTimeout } from "node:timers/promises";
+import type { Receipt } from "@windrow/compaction";
 import { windrow, type Message } from "@windrow/messages";
 import fc from "fast-check";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { jsonStore, readPage } from "../test-support/scenario.js";
 import { createCache } from "./cache.js";
 import { checkOptions } from "./options.js";
@@ -22,19 +24,27 @@ function setUp(more = {}) {
   const summarize = vi.fn(
     async (prompt: string) => `About ${[...new Set(prompt.match(/book\d/g))]}.`,
   );
-  const options = { maxTokens: 2000, summarizerWindow: 50_000, ...more };
+  const receipts: Receipt[] = [];
+  const onReceipt = (receipt: Receipt) => void receipts.push(receipt);
+  const options = { maxTokens: 2000, summarizerWindow: 50_000, summarize, onReceipt, ...more };
   const places = createPlaces(options);
-  async function start(history: Message[]) {
+  async function start(history: Message[], call = {}) {
     const place = await places.find(undefined, () => history);
-    return startStep(options, place, { history, format: windrow, modelId: "any", summarize });
+    return startStep(options, place, {
+      history,
+      format: windrow,
+      modelId: "any",
+      summarizers: { apart: () => summarize },
+      ...call,
+    });
   }
-  async function send(history: Message[]) {
-    const step = await start(history);
+  async function send(history: Message[], call = {}) {
+    const step = await start(history, call);
     const prepared = await step.prepare();
     await step.finish(undefined);
-    return prepared;
+    return { ...prepared, receipt: receipts.at(-1)! };
   }
-  return { start, send, summarize };
+  return { start, send, summarize, receipts };
 }
 
 describe("with no key", () => {
@@ -73,6 +83,15 @@ describe("with no key", () => {
   ])("it is known in spite of %s", async ([, change]) => {
     const { send, summarize } = setUp();
     for (const step of [20, 21, 22]) await send(change(chat("north", step), step));
+    expect(summarize).toHaveBeenCalledTimes(1);
+  });
+
+  test("it is known after an edit of any message that is not folded", async () => {
+    const { send, summarize } = setUp();
+    const history = chat("north", 20);
+    const { lastFoldedIndex } = (await send(history)).receipt;
+    const edited = [...history.slice(0, -3), say("user", "No, go back.")];
+    expect((await send(edited)).receipt).toMatchObject({ lastFoldedIndex, warnings: [] });
     expect(summarize).toHaveBeenCalledTimes(1);
   });
 
@@ -116,7 +135,7 @@ describe("with a key", () => {
     const step = await setUp(storage).start(chat("north", 20));
     await expect(step.send(() => Promise.reject(new Error("Lost.")))).rejects.toThrow("Lost.");
     const cold = setUp(storage);
-    expect((await cold.send(chat("north", 20))).recap).toContain("About");
+    expect(JSON.stringify((await cold.send(chat("north", 20))).messages)).toContain("About");
     expect(cold.summarize).not.toHaveBeenCalled();
   });
 
@@ -128,20 +147,75 @@ describe("with a key", () => {
     expect(receipt.warnings).toHaveLength(1);
   });
 
-  test("a state that was not parsed is refused by name", async () => {
-    const { send } = setUp({ key: "a", load: () => '{"version":1}', save: () => {} });
-    await expect(send(chat("north", 1))).rejects.toThrow(/options.state/);
+  test.for([
+    ['{"version":1}', /parse it/],
+    [{ version: 2, plan: 7 }, /damaged/],
+    [{ version: 99 }, /newer release/],
+  ])("a state that cannot be read costs one compaction and a warning: %o", async ([bad, cause]) => {
+    const store = jsonStore();
+    await store.save("a", bad);
+    const { send, summarize } = setUp({ key: "a", ...store });
+    expect((await send(chat("north", 20))).receipt.warnings).toEqual([
+      expect.stringMatching(cause),
+    ]);
+    expect((await send(chat("north", 20))).receipt.warnings).toEqual([]);
+    expect(summarize).toHaveBeenCalledTimes(1);
+  });
+
+  test("a summary that is written ahead reaches another process, which does not wait", async () => {
+    const storage = { key: "chat-1", ...jsonStore(), maxTokens: 5000 };
+    const summaries = [];
+    for (let turn = 1; turn <= 60; turn++) {
+      const background: Promise<void>[] = [];
+      const summarize = () => setTimeout(5, `Up to turn ${turn}.`);
+      const waitUntil = (promise) => background.push(promise);
+      const { receipt } = await setUp({ ...storage, summarize, waitUntil }).send(
+        chat("north", turn),
+      );
+      await Promise.all(background);
+      if (receipt.compacted) summaries.push(receipt.summary);
+    }
+    expect(summaries.length).toBeGreaterThan(2);
+    for (const summary of summaries) expect(summary).toMatchObject({ ahead: true, calls: 1 });
   });
 });
 
-test("an overflow is tried again three times, each time with less, and then thrown", async () => {
-  const step = await setUp({ maxTokens: 100_000 }).start(chat("north", 60));
+test("an overflow is tried again four times, each time with less, and then thrown", async () => {
+  const { start, receipts } = setUp({ maxTokens: 100_000 });
   const refusal = { status: 400, body: "prompt is too long" };
-  const sizes: number[] = [];
-  const call = ({ receipt }) => (sizes.push(receipt.tokensAfter), Promise.reject(refusal));
-  await expect(step.send(call)).rejects.toBe(refusal);
+  const step = await start(chat("north", 60));
+  await expect(step.send(() => Promise.reject(refusal))).rejects.toBe(refusal);
+  const sizes = receipts.map(({ tokensAfter }) => tokensAfter);
   expect(sizes).toEqual([...new Set(sizes)].sort((a, b) => b - a));
-  expect(sizes).toHaveLength(4);
+  expect(sizes).toHaveLength(5);
+});
+
+test("the model's name chooses the estimate, unless the caller has", async () => {
+  const history = [say("user", "4096 ".repeat(200))];
+  const sizeFor = async (modelId: string, options = {}) =>
+    (await setUp(options).send(history, { modelId })).receipt.tokensAfter;
+  // Qwen spells a number digit by digit.
+  expect(await sizeFor("qwen3:8b")).toBeGreaterThanOrEqual(1000);
+  expect(await sizeFor("gpt-4o")).toBeLessThan(1000);
+  expect(await sizeFor("my-deployment", { model: "qwen3" })).toBe(await sizeFor("qwen3:8b"));
+  expect(await sizeFor("qwen3:8b", { family: "openai" })).toBeLessThan(1000);
+});
+
+test("the reply's room comes off a window that the caller states", async () => {
+  const { send } = setUp({ maxTokens: 100_000, contextWindow: 8000 });
+  const { receipt } = await send(chat("north", 1), { replyLimit: 3000 });
+  expect(receipt.maxTokens).toBeLessThanOrEqual(5000);
+});
+
+test("with no onReceipt, a mistaken option is logged by name, once", async () => {
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const { send } = setUp({ onReceipt: undefined, summarise: true, summarize: "true" });
+  for (const turns of [1, 2]) await send(chat("north", turns));
+  expect(warn.mock.calls.flat()).toEqual([
+    expect.stringContaining("options.summarise"),
+    expect.stringContaining("options.summarize was ignored"),
+  ]);
 });
 
 test.for([

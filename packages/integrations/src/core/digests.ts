@@ -1,7 +1,5 @@
+import { canonicalText } from "@windrow/compaction";
 import type { Message } from "@windrow/messages";
-
-/** Cache marks move and clients respell messages, and neither makes it another conversation. */
-const SPELLING = new Set(["native", "cache_control", "cacheControl", "cachePoint"]);
 
 /**
  * Gives a function that names each prefix of a conversation: entry `n` stands for the first `n + 1`
@@ -12,12 +10,7 @@ export function createDigester(): (messages: readonly Message[]) => string[] {
   const seeds = crypto.getRandomValues(new Uint32Array(2));
   return (messages) => {
     let [low = 0, high = 0] = seeds;
-    function add(value: unknown): void {
-      if (typeof value === "object" && value !== null) {
-        for (const [key, inner] of Object.entries(value)) if (!SPELLING.has(key)) add(inner);
-        return;
-      }
-      const text = String(value);
+    function add(text: string): void {
       let [a, b] = [low + text.length, high];
       for (let index = 0; index < text.length; index++) {
         a = Math.imul(a ^ text.charCodeAt(index), 0x9e3779b1);
@@ -27,9 +20,9 @@ export function createDigester(): (messages: readonly Message[]) => string[] {
       [low, high] = [a ^ (b >>> 16), b];
     }
     let isLeading = true;
-    return messages.map(({ role, parts }) => {
-      isLeading &&= role === "system";
-      if (!isLeading) add([role, parts]);
+    return messages.map((message) => {
+      isLeading &&= message.role === "system";
+      if (!isLeading) add(canonicalText(message));
       return `${(low >>> 0).toString(36)}-${(high >>> 0).toString(36)}`;
     });
   };

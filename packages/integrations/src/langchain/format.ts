@@ -4,7 +4,7 @@ import { checkPairing, openaiChat } from "@windrow/messages";
 import type { Format, Message, Part, ToolCallPart } from "@windrow/messages";
 import { blocksOf, contentOf } from "../core/blocks.js";
 import { fieldsOf, parseFields, type Fields } from "../core/fields.js";
-import { blocksIn, isCallBlock, read } from "./read.js";
+import { blocksIn, isCallBlock, RAW_ITEM, read } from "./read.js";
 
 const callsIn = (parts: Part[]): ToolCallPart[] =>
   parts.filter((part) => part.type === "tool-call");
@@ -94,7 +94,10 @@ function replace(message: BaseMessage, { parts }: Message): BaseMessage {
   const result = parts.find((part) => part.type === "tool-result");
   const calls = AIMessage.isInstance(message) ? editCalls(message, parts) : undefined;
   const blocks = [
-    ...blocksOf(parts, "text"),
+    ...blocksOf(
+      parts.filter((part) => part.type !== "opaque" || part.format !== RAW_ITEM),
+      "text",
+    ),
     ...(calls ? callBlocks(message, calls.tool_calls) : []),
   ];
   const plain = typeof message.content === "string" ? (blocks[0]?.text ?? "") : blocks;

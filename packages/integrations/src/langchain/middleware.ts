@@ -1,16 +1,27 @@
 import { AIMessage, type BaseMessage, type UsageMetadata } from "@langchain/core/messages";
-import { isLangChainTool } from "@langchain/core/tools";
+import { isLangChainTool, type StructuredToolInterface } from "@langchain/core/tools";
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
 import { Command, ReducedValue, StateSchema } from "@langchain/langgraph";
 import type { CompactorState } from "@windrow/compaction";
+import { familyOf } from "@windrow/model-adapters";
 import { createMiddleware, type AgentMiddleware } from "langchain";
 import * as z from "zod";
-import { checkOptions, summarizerOf, type SharedOptions } from "../core/options.js";
+import type { Fields } from "../core/fields.js";
+import { checkOptions, type SharedOptions } from "../core/options.js";
 import { createPlaces, type Place } from "../core/places.js";
-import { recallToolIn } from "../core/recall.js";
+import { reportHeldByServer } from "../core/report.js";
 import { startStep } from "../core/step.js";
 import { langchain } from "./format.js";
-import { idOf, patched, resolved, summarizeWith, type Model } from "./model.js";
+import {
+  createSummarizers,
+  findHeldField,
+  modelName,
+  patched,
+  replyLimit,
+  resolved,
+  thinkingSetting,
+  type Model,
+} from "./model.js";
 
 export type CompactionMiddlewareOptions = SharedOptions<BaseMessage, Model>;
 
@@ -20,10 +31,22 @@ const stateSchema = new StateSchema({
   _windrow: new ReducedValue(z.any().optional(), { reducer: (_, next: unknown) => next }),
 });
 
-function definitionOf(tool: unknown): unknown {
+function defineTool(tool: unknown, isClaude: boolean): unknown {
   if (!isLangChainTool(tool)) return tool;
-  const { name, description, schema } = tool;
-  return { name, description, parameters: toJsonSchema(schema) };
+  const { name, description, schema, extras } = tool as StructuredToolInterface;
+  const input = { [isClaude ? "input_schema" : "parameters"]: toJsonSchema(schema) };
+  return { name, description, ...input, defer_loading: extras?.defer_loading };
+}
+
+/** Claude may take a prompt that fills the window, and stop at once. */
+function fullWindow(response: unknown): unknown {
+  if (!AIMessage.isInstance(response) || response.text || response.tool_calls?.length)
+    return undefined;
+  const { stop_reason: reason } = {
+    ...response.additional_kwargs,
+    ...response.response_metadata,
+  } as Fields;
+  return reason === "model_context_window_exceeded" && { body: reason };
 }
 
 /**
@@ -40,12 +63,21 @@ export function compactionMiddleware(options: CompactionMiddlewareOptions): Agen
     async wrapModelCall(request, handler) {
       const { messages: history, runtime } = request;
       const model = await resolved(request.model);
-      const tools = request.tools.map(definitionOf);
+      const field = findHeldField(model, request.modelSettings);
+      if (field) {
+        await reportHeldByServer(options, history, { field, format: langchain });
+        return handler(request);
+      }
+      const modelId = modelName(model);
+      const tools = request.tools.map((tool) =>
+        defineTool(tool, familyOf(modelId ?? "") === "anthropic"),
+      );
       // Memory serves an agent with no checkpointer, and a step that failed before its checkpoint.
       const memory = places.recognise(history.map((message) => langchain.read(message)));
       const checkpoint = request.state._windrow as CompactorState | undefined;
       let [state, hasCompacted] = [checkpoint, false];
       const place: Place = {
+        ...memory,
         key: runtime.configurable?.thread_id,
         state: memory.isCurrent ? memory.state : (checkpoint ?? memory.state),
         save(next, edit) {
@@ -56,20 +88,23 @@ export function compactionMiddleware(options: CompactionMiddlewareOptions): Agen
       const step = startStep(options, place, {
         history,
         format: langchain,
-        modelId: idOf(model),
+        modelId,
+        replyLimit: replyLimit(model),
         system: request.systemMessage.content,
         tools,
-        recallTool: recallToolIn(tools),
-        summarize: summarizerOf(options.summarize, (other) => summarizeWith(other ?? model)),
+        thinking: thinkingSetting(model),
+        summarizers: createSummarizers(model, request),
         signal: runtime.signal,
       });
 
-      const response = await step.send(async ({ messages, requestPatch }) =>
-        handler({
-          ...request,
-          messages,
-          ...(requestPatch && { model: patched(model, requestPatch) }),
-        }),
+      const response = await step.send(
+        async ({ messages, requestPatch }) =>
+          handler({
+            ...request,
+            messages,
+            ...(requestPatch && { model: patched(model, requestPatch) }),
+          }),
+        fullWindow,
       );
       if (AIMessage.isInstance(response)) {
         await step.finish((response.usage_metadata as UsageMetadata | undefined)?.input_tokens);

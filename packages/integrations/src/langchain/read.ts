@@ -20,6 +20,9 @@ const CALL_BLOCKS = new Set<unknown>([
   "functionCall",
 ]);
 
+/** The format of a part that is no block of the message's content. */
+export const RAW_ITEM = "openai-responses";
+
 export const isCallBlock = (block: Fields): boolean => CALL_BLOCKS.has(block.type);
 
 export function blocksIn({ content }: BaseMessage): Fields[] {
@@ -74,6 +77,14 @@ function reasoningBeside({ additional_kwargs: extra }: BaseMessage): Part[] {
   return text ? [{ type: "reasoning", text }] : [];
 }
 
+/** OpenAI's own compaction, which LangChain keeps only among the reply's raw items. */
+function compactionBeside({ response_metadata: metadata }: BaseMessage): Part[] {
+  const { output } = fieldsOf(metadata);
+  return (Array.isArray(output) ? output.map(fieldsOf) : [])
+    .filter(({ type }) => type === "compaction")
+    .map((value) => ({ type: "opaque", format: RAW_ITEM, value }));
+}
+
 /** Where no call could be parsed, OpenAI is sent the raw ones, and wants their results. */
 function callsOf(message: BaseMessage): Part[] {
   const parsed = AIMessage.isInstance(message) ? (message.tool_calls ?? []) : [];
@@ -101,5 +112,13 @@ export function read(message: BaseMessage): Message {
     const details = { ...(name && { name }), ...(status === "error" && { isError: true }) };
     return { role: "tool", parts: [{ type: "tool-result", id, ...details, ...bodyOf(parts) }] };
   }
-  return { role, parts: [...reasoningBeside(message), ...parts, ...callsOf(message)] };
+  return {
+    role,
+    parts: [
+      ...compactionBeside(message),
+      ...reasoningBeside(message),
+      ...parts,
+      ...callsOf(message),
+    ],
+  };
 }

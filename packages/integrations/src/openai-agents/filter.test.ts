@@ -1,40 +1,13 @@
-import {
-  Agent,
-  MemorySession,
-  OpenAIChatCompletionsModel,
-  OpenAIResponsesModel,
-} from "@openai/agents";
-import { Runner, setTracingDisabled, tool } from "@openai/agents";
-import OpenAI from "openai";
+import { Agent, MemorySession, OpenAIChatCompletionsModel, Runner } from "@openai/agents";
 import { expect, test } from "vitest";
-import { compactionFilter, recallTool } from "../openai-agents.js";
+import { compactionFilter } from "../openai-agents.js";
+import { agentFor } from "../test-support/openai-agents.js";
 import { testPromises } from "../test-support/promises.js";
-import {
-  expectEachSummaryOnce,
-  jsonStore,
-  LIMIT,
-  OPENING,
-  READ,
-} from "../test-support/scenario.js";
-import {
-  readPage,
-  settingsFor,
-  startModel,
-  SYSTEM,
-  task,
-  type Server,
-} from "../test-support/scenario.js";
+import { expectEachSummaryOnce, jsonStore, LIMIT, OPENING } from "../test-support/scenario.js";
+import { readPage, startModel, task } from "../test-support/scenario.js";
 
-setTracingDisabled(true);
-
-const read = tool({ ...READ, parameters: READ.schema, execute: readPage });
 // One context for every run, as where it holds a database.
 const context = {};
-
-function agentFor(server: Server, Model = OpenAIResponsesModel) {
-  const model = new Model(new OpenAI({ ...settingsFor(server), maxRetries: 0 }), "gpt-5");
-  return new Agent({ name: "Auditor", instructions: SYSTEM, model, tools: [read, recallTool()] });
-}
 
 async function run(agent, callModelInputFilter, inputs: string[], options = {}) {
   const settings = { session: new MemorySession(), context, maxTurns: 300, ...options };
@@ -93,14 +66,6 @@ test("works on the chat API", async () => {
   const reply = await run(agent, compactionFilter({ maxTokens: 2500 }), [task(30)]);
   expect(reply).toContain("the watchword is northxxx");
   expect(server.counts).toMatchObject({ overflows: 0, rejections: 0 });
-});
-
-test("leaves alone a conversation that the server holds", async () => {
-  const server = await startModel();
-  const [agent, callModelInputFilter] = [agentFor(server), compactionFilter(LIMIT)];
-  const runner = new Runner({ callModelInputFilter });
-  const { lastResponseId: previousResponseId } = await runner.run(agent, OPENING);
-  expect((await runner.run(agent, task(2), { previousResponseId })).finalOutput).toBe("Done.");
 });
 
 test("does not guess the provider of a summariser", async () => {

@@ -1,20 +1,22 @@
-import { Agent, RunContext, Runner } from "@openai/agents";
+import { RunContext } from "@openai/agents";
 import type {
   AgentInputItem,
   CallModelInputFilter,
   CallModelInputFilterArgs,
   Model,
 } from "@openai/agents";
-import { InvalidInputError, type Summarize } from "@windrow/compaction";
+import { heldByServer } from "@windrow/messages";
 import { fieldsOf } from "../core/fields.js";
-import { checkOptions, summarizerOf } from "../core/options.js";
-import type { SharedOptions, StorageOptions } from "../core/options.js";
+import { takeUsage } from "../core/late-usage.js";
+import { checkOptions, type SharedOptions, type StorageOptions } from "../core/options.js";
 import { createPlaces } from "../core/places.js";
-import { recallToolIn } from "../core/recall.js";
+import { createAnswerer, findRecallTool } from "../core/recall.js";
+import { answersHeldCalls, reportHeldByServer } from "../core/report.js";
 import { startStep } from "../core/step.js";
 import { agentItems } from "./format.js";
-import { createAnswerer } from "./recall-tool.js";
+import { createSummarizers, modelName, type RunningAgent, type Toolkit } from "./model.js";
 import { inCopies } from "./session.js";
+import { watchUsage } from "./usage.js";
 
 export type CompactionFilterOptions<Context = unknown> = SharedOptions<
   AgentInputItem,
@@ -22,41 +24,38 @@ export type CompactionFilterOptions<Context = unknown> = SharedOptions<
 > &
   StorageOptions<CallModelInputFilterArgs<Context>>;
 
-type RunningAgent = CallModelInputFilterArgs["agent"];
-
-async function toolsOf(agent: RunningAgent, context: unknown): Promise<unknown[]> {
+async function listTools(agent: RunningAgent, context: unknown): Promise<Toolkit> {
   const runContext = new RunContext(context);
-  const tools = (await agent.getAllTools(runContext)).map((tool) => {
-    const { name, description, parameters, providerData } = fieldsOf(tool);
-    return { name, description, parameters, providerData };
-  });
-  const handoffs = (await agent.getEnabledHandoffs(runContext)).map((handoff) => ({
-    name: handoff.toolName,
-    description: handoff.toolDescription,
-    parameters: handoff.inputJsonSchema,
-  }));
-  return [...tools, ...handoffs];
-}
-
-function ownModel({ model }: RunningAgent): Model {
-  if (typeof model !== "string") return model;
-  // The filter is not shown the runner's provider, and the default one may be another host's.
-  throw new InvalidInputError(
-    "options.summarize is true, but the agent has only a model's name. Set it to a Model, or to " +
-      "the name of a model of the default provider.",
-  );
-}
-
-function summarizeWith(model: Model | string, store: boolean | undefined): Summarize {
-  return async (prompt, { signal, maxTokens }) => {
-    const modelSettings = { maxTokens, ...(store !== undefined && { store }) };
-    const agent = new Agent({ name: "Windrow summariser", model, modelSettings });
-    // The caller may have turned tracing off, and a trace would export the conversation.
-    const { finalOutput } = await new Runner({ tracingDisabled: true }).run(agent, prompt, {
-      signal,
-    });
-    return finalOutput ?? "";
+  return {
+    tools: await agent.getAllTools(runContext),
+    handoffs: await agent.getEnabledHandoffs(runContext),
   };
+}
+
+function defineTools({ tools, handoffs }: Toolkit): unknown[] {
+  return [
+    ...tools.map((tool) => {
+      const { name, description, parameters, providerData, deferLoading } = fieldsOf(tool);
+      return {
+        name,
+        description,
+        parameters,
+        providerData,
+        defer_loading: deferLoading || undefined,
+      };
+    }),
+    ...handoffs.map((handoff) => ({
+      name: handoff.toolName,
+      description: handoff.toolDescription,
+      parameters: handoff.inputJsonSchema,
+    })),
+  ];
+}
+
+/** A filter is not shown the run's options. */
+function findHeldField(agent: RunningAgent, input: AgentInputItem[]): string | undefined {
+  if (answersHeldCalls(input, agentItems)) return "previousResponseId or conversationId";
+  return heldByServer(agent.modelSettings.providerData ?? {});
 }
 
 /** A `callModelInputFilter` that keeps each request within `maxTokens`. */
@@ -65,29 +64,34 @@ export function compactionFilter<Context = unknown>(
 ): CallModelInputFilter {
   checkOptions(options);
   const places = createPlaces(options);
-  const withAnswers = createAnswerer(options.memorySize);
+  const withAnswers = createAnswerer(agentItems, options.memorySize);
 
   return async (args) => {
     const { modelData, agent, context } = args;
-    const history = withAnswers(modelData.input);
-    const messages = history.map((item) => agentItems.read(item));
-    const roles = new Set(messages.map(({ role }) => role));
-    // Results with no calls: OpenAI holds the history, and the input is only what is new.
-    if (roles.has("tool") && !roles.has("assistant")) return modelData;
+    const field = findHeldField(agent, modelData.input);
+    if (field) {
+      await reportHeldByServer(options, modelData.input, { field, format: agentItems });
+      return modelData;
+    }
 
-    const tools = await toolsOf(agent, context);
-    const place = await places.find(args as CallModelInputFilterArgs<Context>, () => messages);
+    watchUsage(agent);
+    const toolkit = await listTools(agent, context);
+    const tools = defineTools(toolkit);
+    const history = withAnswers(modelData.input, findRecallTool(tools));
+    const place = await places.find(args as CallModelInputFilterArgs<Context>, () =>
+      history.map((item) => agentItems.read(item)),
+    );
     const step = startStep(options, place, {
       history,
       format: agentItems,
-      modelId: typeof agent.model === "string" ? agent.model : undefined,
+      modelId: modelName(agent),
       system: modelData.instructions,
       tools,
-      recallTool: recallToolIn(tools),
-      summarize: summarizerOf(options.summarize, (other) =>
-        summarizeWith(other ?? ownModel(agent), agent.modelSettings.store),
-      ),
+      replyLimit: agent.modelSettings.maxTokens,
+      summarizers: createSummarizers(agent, modelData.instructions, toolkit),
+      lastInputTokens: takeUsage(history, agentItems),
     });
-    return { ...modelData, input: inCopies((await step.prepare()).messages, modelData.input) };
+    const { messages } = await step.prepare();
+    return { ...modelData, input: inCopies(messages, modelData.input) };
   };
 }

@@ -16,7 +16,7 @@ export const tools = {
 
 export const MODELS = {
   chat: (server: Server) => createOpenAI(settingsFor(server)).chat("gpt-4o"),
-  responses: (server: Server) => createOpenAI(settingsFor(server)).responses("gpt-5"),
+  responses: (server: Server) => createOpenAI(settingsFor(server)).responses("gpt-6.2-sol"),
   anthropic: (server: Server) => createAnthropic(settingsFor(server))("claude-sonnet-5-5"),
 };
 
@@ -52,6 +52,38 @@ async function run(server: Server, steps: number, setup: Setup) {
   }
   return text;
 }
+
+async function say(
+  server: Server,
+  { middleware = [], prepareStep }: Setup,
+  { api, history, text },
+) {
+  const messages = [...history, { role: "user", content: text }];
+  const model = wrapLanguageModel({ model: MODELS[api](server), middleware });
+  const result = await generateText({
+    model,
+    tools,
+    prepareStep,
+    messages,
+    stopWhen: stepCountIs(50),
+  });
+  const added = result.responseMessages ?? result.response.messages;
+  return { history: [...messages, ...added], reply: result.text };
+}
+
+const shared = { apis: Object.keys(MODELS), stores: true, say };
+export const CHATS = {
+  middleware: {
+    ...shared,
+    retries: true,
+    create: (options) => ({ middleware: compactionMiddleware(options) }),
+  },
+  prepareStep: {
+    ...shared,
+    retries: false,
+    create: (options) => ({ prepareStep: compactionStep({ ...options, tools }) }),
+  },
+};
 
 export function testAiSdk(steps: { middleware: number; prepareStep: number }) {
   const cold = () => ({ ...LIMIT, summarize: true, key: "chat-1", ...jsonStore() });
@@ -110,7 +142,7 @@ export function testAiSdk(steps: { middleware: number; prepareStep: number }) {
       expect(await run(server, 22, { ...setup(), api, stream: true })).toBe("Done.");
       expect(server.counts).toMatchObject({ overflows: 0, rejections: 0 });
       expect(server.requests.at(-1)!.text).toContain("windrow");
-      expect(server.requests.at(-1)!.rawBody).toMatch(/drop_block|encrypted_content":"/);
+      expect(server.requests.at(-1)!.rawBody).toMatch(/"signature":"|encrypted_content":"/);
     });
 
     test("learns from usage that the model counts twice as much", async () => {

@@ -36,6 +36,7 @@ export function openai(server: Server, fields = {}) {
 export function claude(server: Server, fields = {}) {
   const settings = { apiKey: "none", anthropicApiUrl: server.url, maxTokens: 900, maxRetries: 0 };
   return new ChatAnthropic({
+    clientOptions: { fetch: server.fetch },
     model: "claude-sonnet-5-5",
     thinking: { type: "adaptive" },
     ...settings,
@@ -64,6 +65,25 @@ export async function runFromCheckpoints(server: Server, steps: number, limit = 
   await step(ask(OPENING));
   let state = await step(ask(task(steps)));
   while (state.messages.at(-1).type === "tool") state = await step(null);
-  expect((await checkpointer.get(thread))!.channel_values._windrow).toMatchObject({ version: 1 });
+  expect((await checkpointer.get(thread))!.channel_values._windrow).toMatchObject({ version: 2 });
   return state.messages.at(-1).text;
 }
+
+const MODELS = {
+  chat: openai,
+  responses: (server: Server) => openai(server, { model: "gpt-6.2-sol", useResponsesApi: true }),
+  anthropic: (server: Server) => claude(server, { thinking: undefined }),
+};
+
+export const chat = {
+  create: compactionMiddleware,
+  apis: Object.keys(MODELS),
+  retries: true,
+  stores: false,
+  async say(server: Server, line, { api, history, text }) {
+    const agent = createAgent({ model: MODELS[api](server), tools, middleware: [line] });
+    const input = { messages: [...history, ...ask(text).messages] };
+    const { messages } = await agent.invoke(input, { recursionLimit: 1000 });
+    return { history: messages, reply: messages.at(-1).text };
+  },
+};
