@@ -73,6 +73,8 @@ function readPart(part: Part, rules: MessageRules): void {
 }
 
 function readBlock(block: Fields, rules: MessageRules): void {
+  // LangChain wraps a block that it does not know.
+  if (block.type === "non_standard") return readBlock(fields(block.value), rules);
   if (isItemReference(block)) rules.isReference = true;
   if (block.toolAddition ?? block.toolRemoval) rules.changesTools = true;
   switch (block.type === "custom" ? block.kind : block.type) {

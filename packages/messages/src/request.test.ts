@@ -25,9 +25,16 @@ test.each(APIS)(
     const body = writeRequest(format, history);
     const turns = body.messages ?? body.input ?? body.contents;
     STRICT[name](turns);
-    for (const kept of ["Mind the time.", "ls -l", "a.ts", "Hurry.", "image/png", PNG]) {
+    for (const kept of ["Mind the time.", "ls -l", "a.ts", "Hurry."]) {
       expect(JSON.stringify(turns)).toContain(kept);
     }
+    // Bedrock takes bytes and a bare format, and Ollama no type at all.
+    const pictured = {
+      bedrock: ['"format":"png"', JSON.stringify(Uint8Array.from(Buffer.from(PNG, "base64")))],
+      ollama: [PNG],
+    };
+    for (const kept of pictured[name] ?? ["image/png", PNG])
+      expect(JSON.stringify(turns)).toContain(kept);
     expect(JSON.stringify(body).split("Be brief.")).toHaveLength(2);
   },
 );

@@ -3,7 +3,7 @@ export { openaiChatModel, type OpenAIChatOptions } from "./adapters/chat.js";
 export { openaiResponsesModel } from "./adapters/responses.js";
 export { familyOf, knownWindow } from "./catalog.js";
 export { defineModel, type AdapterEvent, type Send } from "./define-model.js";
-export { classifyError } from "./errors/classify.js";
+export { classifyError, isStaleThinkingError } from "./errors/classify.js";
 export {
   ModelConfigError,
   ModelError,

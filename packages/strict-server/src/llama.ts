@@ -32,8 +32,11 @@ function findModelTool(): string {
 /** Starts a real llama.cpp server on a tiny model of random weights, installing it on first use. */
 export async function startLlamaServer({
   contextWindow,
+  chatTemplate,
 }: {
   contextWindow: number;
+  /** Jinja text, in place of the model's own template, which takes any order of roles. */
+  chatTemplate?: string;
 }): Promise<LlamaServer> {
   const tool = findModelTool();
   const bin = await node(INSTALLER, "llama.cpp=*=cpu*");
@@ -41,16 +44,21 @@ export async function startLlamaServer({
   const model = join(folder, "tiny.gguf");
   try {
     await node(tool, model);
-    return await serve(join(bin, "llama-server"), model, contextWindow);
+    const template = chatTemplate ? ["--jinja", "--chat-template", chatTemplate] : [];
+    return await serve(join(bin, "llama-server"), ["-m", model, ...template], contextWindow);
   } finally {
     // The server has loaded the model by now.
     await rm(folder, { recursive: true, force: true });
   }
 }
 
-async function serve(program: string, model: string, contextWindow: number): Promise<LlamaServer> {
+async function serve(
+  program: string,
+  model: string[],
+  contextWindow: number,
+): Promise<LlamaServer> {
   const args = `--host 127.0.0.1 --port 0 -c ${contextWindow} -np 1 -t 1 --offline`.split(" ");
-  const child = spawn(program, ["-m", model, ...args], { stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn(program, [...model, ...args], { stdio: ["ignore", "ignore", "pipe"] });
   await once(child, "spawn");
   const exited = once(child, "exit");
   const kill = (): boolean => child.kill("SIGKILL");

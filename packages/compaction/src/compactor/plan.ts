@@ -3,11 +3,12 @@ import { readRecap } from "../recap/read.js";
 import { newestSource } from "../summary/shrink-with-summary.js";
 import {
   hasVersion1Bridges,
+  recapEntry,
   withBridges,
   withoutBridges,
   withVersion1Bridges,
 } from "../view/bridges.js";
-import { madeEntry, withChanges, type Group } from "../view/entry.js";
+import { withChanges, type Group } from "../view/entry.js";
 import type { History } from "../view/history.js";
 import { mayHoldStaleReasoning } from "../view/stale-reasoning.js";
 import { viewOf, type View } from "../view/view.js";
@@ -81,7 +82,7 @@ export function applyPlan(plan: Plan, occasion: Occasion): Restored | undefined 
   const view = {
     ...whole,
     groups: (!checks || plan.version1Bridges ? withVersion1Bridges : withBridges)(groups, settings),
-    recap: content && { entry: madeEntry("user", text, settings), content, text },
+    recap: content && { entry: recapEntry(text, groups, settings), content, text },
   };
   const firstUndone = undone[0] ?? Infinity;
   if (checks && undone.length === 0 && length >= turns) return { view, plan, firstUndone };

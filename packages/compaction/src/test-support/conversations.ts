@@ -101,25 +101,28 @@ function messagesOfRound({ thought, remark, calls }, tag, issuer) {
   ];
 }
 
-/** A valid conversation in one of the formats. Turn `n` opens with the words `Request n:`. */
-export const conversation = fc
-  .record({
-    format: fc.constantFrom(...FORMATS),
-    system: fc.boolean(),
-    turns: fc.array(turn, { minLength: 1, maxLength: 6 }),
-  })
-  .map(({ format, system, turns }) => {
-    const issuer = ISSUERS[format.name] ?? "anthropic";
-    const neutral = turns.flatMap(({ pasted, image: hasImage, rounds, answer }, index) => {
-      const request = user(`Request ${index}: ${pasted}`);
-      if (hasImage) request.parts.push(image);
-      const work = rounds.flatMap((each, at) => messagesOfRound(each, `${index}x${at}`, issuer));
-      return [request, ...work, ...(answer === null ? [] : [assistant(answer)])];
+/** A valid conversation in one of `formats`. Turn `n` opens with the words `Request n:`. */
+export const conversationIn = (formats) =>
+  fc
+    .record({
+      format: fc.constantFrom(...formats),
+      system: fc.boolean(),
+      turns: fc.array(turn, { minLength: 1, maxLength: 6 }),
+    })
+    .map(({ format, system, turns }) => {
+      const issuer = ISSUERS[format.name] ?? "anthropic";
+      const neutral = turns.flatMap(({ pasted, image: hasImage, rounds, answer }, index) => {
+        const request = user(`Request ${index}: ${pasted}`);
+        if (hasImage) request.parts.push(image);
+        const work = rounds.flatMap((each, at) => messagesOfRound(each, `${index}x${at}`, issuer));
+        return [request, ...work, ...(answer === null ? [] : [assistant(answer)])];
+      });
+      const takesSystem = system && !["anthropic", "gemini", "bedrock"].includes(format.name);
+      const messages = format.write([
+        ...(takesSystem ? [say("system", "Be brief.")] : []),
+        ...neutral,
+      ]);
+      return { format, messages, turns: turns.length };
     });
-    const takesSystem = system && !["anthropic", "gemini"].includes(format.name);
-    const messages = format.write([
-      ...(takesSystem ? [say("system", "Be brief.")] : []),
-      ...neutral,
-    ]);
-    return { format, messages, turns: turns.length };
-  });
+
+export const conversation = conversationIn(FORMATS);

@@ -31,38 +31,65 @@ function openingRole(groups: readonly Group[], start: number): Role {
   }
 }
 
-/** The group before which the recap stands: the first, or the one after the provider's compaction. */
+/** The role that a bridge to `next` starts from. A system message counts only if the user is next. */
+function closingRole(last: Role, lastSpeaker: Role, next: Role): Role {
+  return last === "system" && next !== "user" ? lastSpeaker : last;
+}
+
+/**
+ * The index of the group before which the recap stands, if turns are missing. It opens the turns,
+ * unless it holds work that was done after a provider's compaction, which it then follows.
+ */
 function groupAfterRecap(groups: readonly Group[]): number | undefined {
   // Groups that end in a made message are a request's end, not all that a fold has kept.
   if (isMade(groups.at(-1)?.[0])) return undefined;
   const lastGap = groups.findLastIndex(([first], at) => !follows(groups[at - 1]?.at(-1), first));
-  const compaction = groups.findLastIndex((group) => group.some((it) => it.precedesRecap));
   if (lastGap === -1) return undefined;
-  return lastGap > compaction ? compaction + 1 : 0;
+  return groups.findLastIndex((group, at) => at < lastGap && group.some((it) => it.compaction)) + 1;
+}
+
+/** What is put before this group, or an earlier one, never reaches the model. It may be -1. */
+function lastHidingGroup(groups: readonly Group[]): number {
+  return groups.findLastIndex((group) => group.some((it) => it.compaction?.hidesEarlier));
 }
 
 /** `groups` are all that a compaction keeps. Where turns are missing, there is also a recap. */
 export function withBridges(groups: readonly Group[], settings: Settings): Group[] {
-  const afterRecap = groupAfterRecap(groups);
+  const [afterRecap, hiding] = [groupAfterRecap(groups), lastHidingGroup(groups)];
+  let lastSpeaker: Role = "user";
   return groups.flatMap((group, index) => {
     const [last, next] = [groups[index - 1]?.at(-1), group[0]];
     const reasoning = next?.bridgeReasoning ?? last?.bridgeReasoning;
     const bridges = (from: Role, to: Role): Entry[] =>
-      bridgeRoles(from, to).map((role) =>
-        madeEntry(role, GAP, settings, role === "assistant" && reasoning ? [reasoning] : []),
-      );
+      bridgeRoles(from, to).map((role) => ({
+        ...madeEntry(role, GAP, settings, role === "assistant" && reasoning ? [reasoning] : []),
+        ...(index <= hiding && { tokens: 0 }),
+      }));
     let made: Entry[] = [];
     if (index === afterRecap) {
       const before = last ? bridges(last.original.role, "user") : [];
+      lastSpeaker = "user";
       made = [
         ...before.map((entry) => ({ ...entry, precedesRecap: true })),
         ...bridges("user", openingRole(groups, index)),
       ];
     } else if (last && !follows(last, next)) {
-      made = bridges(last.original.role, openingRole(groups, index));
+      const opening = openingRole(groups, index);
+      made = bridges(closingRole(last.original.role, lastSpeaker, opening), opening);
+    }
+    for (const { original, precedesRecap } of [...made, ...group]) {
+      if (original.role !== "system" && !precedesRecap) lastSpeaker = original.role;
     }
     return [...made.map((entry) => [entry]), group];
   });
+}
+
+/** The entry for a recap that was made earlier, and that the provider may since have compacted. */
+export function recapEntry(text: string, groups: readonly Group[], settings: Settings): Entry {
+  const entry = madeEntry("user", text, settings);
+  return (groupAfterRecap(groups) ?? 0) <= lastHidingGroup(groups)
+    ? { ...entry, tokens: 0 }
+    : entry;
 }
 
 /** The bridges that version 1 of a compactor's state stands for. */
@@ -97,7 +124,7 @@ export function recapPosition(groups: readonly Group[], recap: Entry): number {
   // One that came with the messages stays where it was.
   if (!isMade(recap))
     return entries.findLastIndex((it) => !isMade(it) && it.source < recap.source) + 1;
-  if (!groupAfterRecap(withoutBridges(groups))) return 0;
-  const last = groups.findLastIndex((group) => group.some((it) => it.precedesRecap));
-  return groups.slice(0, last + 1).flat().length;
+  const kept = withoutBridges(groups);
+  const last = kept[(groupAfterRecap(kept) ?? 0) - 1]?.at(-1);
+  return entries.findLastIndex((entry) => entry === last || entry.precedesRecap) + 1;
 }

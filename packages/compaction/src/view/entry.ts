@@ -1,4 +1,4 @@
-import { detachEdits, type Message, type Part } from "@windrow/messages";
+import { detachEdits, type Message, type MessageRules, type Part } from "@windrow/messages";
 import { sum } from "../numbers.js";
 import type { Settings } from "../options.js";
 import { messageTokens } from "../size/request.js";
@@ -30,7 +30,9 @@ export interface Entry {
   tokens: number;
   /** The caller pinned it, or the provider needs it. */
   pinned: boolean;
-  /** It is the provider's own compaction, or the bridge after that. The recap comes later. */
+  /** It holds the provider's own compaction. */
+  compaction?: MessageRules["compaction"];
+  /** It is a bridge between such a message and the recap. */
   precedesRecap?: boolean;
   /** What a bridge before it must hold, where the provider wants reasoning in every reply. */
   bridgeReasoning?: Part;

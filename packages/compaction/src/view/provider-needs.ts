@@ -11,7 +11,7 @@ const RECENT_CALLS = 100;
 const SEARCHED_TOOLS_SHARE = 0.25;
 
 /** The turn that holds the provider's latest compaction, which covers any earlier one, or -1. */
-export function lastCompaction(turns: readonly Turn[]): number {
+function lastCompaction(turns: readonly Turn[]): number {
   return turns.findLastIndex(({ rules }) => rules.compaction);
 }
 

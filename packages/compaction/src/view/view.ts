@@ -12,7 +12,7 @@ import { toolTokens } from "../size/tools.js";
 import { recapPosition } from "./bridges.js";
 import { entryOf, looseTokens, type Entry, type Group } from "./entry.js";
 import type { History, Turn } from "./history.js";
-import { bridgeReasoning, lastCompaction, neededTurns, reasonToLeave } from "./provider-needs.js";
+import { bridgeReasoning, neededTurns, reasonToLeave } from "./provider-needs.js";
 
 /** The conversation as it will be sent. */
 export interface View {
@@ -42,7 +42,7 @@ function groupsOf(entries: Entry[]): Group[] {
     if (!before) return;
     // Turns that only a fold made neighbours are not one group. Nor does a provider's compaction
     // that is a message of its own hold the work that follows it.
-    const standsAlone = before.precedesRecap && before.parts.length === 1 && cuts.has(index - 1);
+    const standsAlone = before.compaction && before.parts.length === 1 && cuts.has(index - 1);
     if (source !== before.source + 1 || standsAlone) cuts.add(index);
   });
   const starts = [...cuts].sort((a, b) => a - b);
@@ -69,7 +69,6 @@ export function viewOf(history: History, indexes: Iterable<number>, settings: Se
   const { format, count, family } = settings;
   const { turns } = history;
   const needed = neededTurns(turns, settings);
-  const compaction = lastCompaction(turns);
   const reasoning = bridgeReasoning(turns);
   const entries: Entry[] = [];
   for (const index of indexes) {
@@ -77,7 +76,7 @@ export function viewOf(history: History, indexes: Iterable<number>, settings: Se
     if (!turn) continue;
     const entry = entryOf(turn.given, turn.message, index, settings);
     entry.pinned = needed.has(index);
-    if (index === compaction) entry.precedesRecap = true;
+    if (turn.rules.compaction) entry.compaction = turn.rules.compaction;
     if (reasoning && reasoning.from <= index) entry.bridgeReasoning = reasoning.part;
     entries.push(entry);
   }
@@ -101,10 +100,14 @@ export function viewOf(history: History, indexes: Iterable<number>, settings: Se
 function findRecap(
   turns: readonly Turn[],
 ): { index: number; turn: Turn; text: string } | undefined {
-  const compaction = lastCompaction(turns);
-  const isSpoken = ({ message }: Turn, index: number): boolean =>
-    index > compaction && message.role === "user" && message.parts[0]?.type !== "tool-result";
-  for (const index of compaction === -1 ? [0] : [turns.findIndex(isSpoken), 0]) {
+  const places = [0];
+  let followsCompaction = false;
+  turns.forEach(({ message, rules }, index) => {
+    const isSpoken = message.role === "user" && message.parts[0]?.type !== "tool-result";
+    if (followsCompaction && isSpoken) places.push(index);
+    followsCompaction = !!rules.compaction || (followsCompaction && !isSpoken);
+  });
+  for (const index of places.reverse()) {
     const turn = turns[index];
     const text = turn && claimedRecap(turn.message);
     if (turn && text !== undefined) return { index, turn, text };

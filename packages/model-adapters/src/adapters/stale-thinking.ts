@@ -5,7 +5,7 @@ import {
   type ThinkingSettings,
 } from "@windrow/messages";
 import type { Driver } from "../create-model.js";
-import { ModelError } from "../errors/model-error.js";
+import { isStaleThinkingError } from "../errors/classify.js";
 import type { ModelRequest } from "../model.js";
 
 interface StaleThinking extends Pick<Driver, "amend"> {
@@ -33,9 +33,7 @@ export function staleThinking(settings: ThinkingSettings): StaleThinking {
       };
     },
     amend(request, error) {
-      const isStale =
-        ModelError.isInstance(error) && error.message.includes("bound to a different conversation");
-      if (!isStale || amended.has(request)) return undefined;
+      if (!isStaleThinkingError(error) || amended.has(request)) return undefined;
       wasRefused = true;
       const retry = { ...request };
       amended.add(retry);

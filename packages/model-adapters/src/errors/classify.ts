@@ -56,6 +56,12 @@ export function classifyError(failure: unknown): Classification {
   return { kind, ...best, ...sizes };
 }
 
+/** Whether Anthropic refused thinking from before an edit. It takes what `classifyError` takes. */
+export function isStaleThinkingError(failure: unknown): boolean {
+  const { messages } = gatherEvidence(failure);
+  return messages.some((message) => message.includes("bound to a different conversation"));
+}
+
 function kindOf(statements: string[], status: number | undefined): ErrorKind {
   const text = statements.join("\n");
   const signs = statements.map(overflowSign);
