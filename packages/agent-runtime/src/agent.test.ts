@@ -256,7 +256,7 @@ test("a misspelt option is named in a warning, once, and the run goes on", async
     onWarning: (warning) => warnings.push(warning),
   });
   for (const id of ["a", "b"]) await agent.run(id, "Go", { ouptut: {}, plan: "pro" });
-  await agent.resume("c", { detatch: true });
+  await agent.resume("a", { detatch: true });
   expect(warnings.map((warning) => /options\.[\w.]+\w/.exec(warning)[0])).toEqual([
     "options.definitions.limitinline",
     "options.compaction.budgetratio",

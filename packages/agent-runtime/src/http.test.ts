@@ -72,3 +72,24 @@ describe.each([
     ]);
   });
 });
+
+test.each([
+  ["claude-sonnet-5-6", { type: "disabled" }],
+  ["claude-sonnet-4-5", undefined],
+  ["claude-sonnet-4-5", { type: "enabled", budget_tokens: 1024 }],
+])("a compaction leaves the thinking of %s at %j", async (id, thinking) => {
+  const reply = ({ index }) =>
+    index < 30 ? { reasoning: "Next.", ...call("read", { page: index }) } : "Done.";
+  const server = await startStrictServer({ reply });
+  onTestFinished(server.close);
+  const model = anthropicModel(id, {
+    baseUrl: `${server.url}/v1`,
+    apiKey: "test",
+    maxOutputTokens: 2000,
+    body: { thinking },
+  });
+  const agent = createAgent({ model, tools: { read }, summarizer: false, maxInputTokens: 4000 });
+  expect(ofType(await eventsOf(agent.run("c", "Go")), "compaction").length).toBeGreaterThan(1);
+  for (const { body } of server.requests) expect(body.thinking).toEqual(thinking);
+  expect(server.rejections).toEqual([]);
+});

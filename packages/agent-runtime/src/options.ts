@@ -1,4 +1,9 @@
-import { RECALL_TOOL, type CompactOptions, type createLimits } from "@windrow/compaction";
+import {
+  countRequest,
+  RECALL_TOOL,
+  type CompactOptions,
+  type createLimits,
+} from "@windrow/compaction";
 import { DefinitionResolver, type BodyLoader, type Definition } from "@windrow/definitions";
 import type { Message } from "@windrow/messages";
 import type { Model } from "@windrow/model-adapters";
@@ -97,8 +102,8 @@ export interface Settings extends Omit<AgentOptions, "tools"> {
   bounds: Parameters<typeof createLimits>[0];
   /** What `compact`, `clip`, `recall` and `countRequest` count with. */
   counting: Pick<CompactOptions, "count" | "family" | "model">;
-  /** Each message's tokens, so that a step counts only what is new. */
-  sizes: WeakMap<Message, number>;
+  /** A message's tokens. It counts each message once. */
+  sizeOf: (message: Message) => number;
 }
 
 const callback = z.custom((value) => typeof value === "function", "must be a function");
@@ -147,7 +152,8 @@ export function settingsOf(options: AgentOptions): Settings {
     const rule = `must be 1 to 64 letters, digits, _ or -, and not ${taken.join(" or ")}`;
     throw new AgentError("invalid_input", `options.tools.${name}: a tool's name ${rule}`);
   });
-  const { contextWindow, maxOutputTokens } = options.model;
+  const { id, family, contextWindow, maxOutputTokens } = options.model;
+  const counting = { count: options.count, family, model: id };
   const definitions = options.definitions?.definitions ?? [];
   return {
     ...options,
@@ -159,7 +165,18 @@ export function settingsOf(options: AgentOptions): Settings {
     warnOfUnknown,
     recallTool,
     bounds: { contextWindow, maxOutputTokens, maxTokens: options.maxInputTokens },
-    counting: { count: options.count, family: options.model.family, model: options.model.id },
-    sizes: new WeakMap(),
+    counting,
+    sizeOf: createSizer(counting),
+  };
+}
+
+function createSizer(counting: Settings["counting"]): Settings["sizeOf"] {
+  const sizes = new WeakMap<Message, number>();
+  let framing: number | undefined;
+  return (message) => {
+    framing ??= countRequest([], counting);
+    const size = sizes.get(message) ?? countRequest([message], counting) - framing;
+    sizes.set(message, size);
+    return size;
   };
 }

@@ -46,7 +46,7 @@ export function createMeter(count: Counter, { ratio = 1, state }: MeterOptions =
     observe({ counted, reported }) {
       if (isReport({ counted, reported })) known = learn(known, { counted, reported });
     },
-    state: () => ({ version: 1, ...structuredClone(known) }),
+    state: () => ({ version: 1, ...copy(known) }),
   };
 }
 
@@ -76,5 +76,11 @@ function readState({ version, ratio, overhead, reports, doubted }: MeterState): 
     const cause = version > 1 ? "is from a newer release" : `has no valid "${field}"`;
     throw new TokensError("invalid_state", `The meter's state ${cause}.`);
   }
-  return structuredClone({ ratio, overhead, reports, doubted });
+  return copy({ ratio, overhead, reports, doubted });
+}
+
+/** An agent loop stores and restores a meter at every step, where `structuredClone` is too slow. */
+function copy({ ratio, overhead, reports, doubted }: Calibration): Calibration {
+  const each = ({ counted, reported }: MeterReport): MeterReport => ({ counted, reported });
+  return { ratio, overhead, reports: reports.map(each), doubted: doubted.map(each) };
 }

@@ -6,12 +6,21 @@ import { attachmentsToBlame } from "../log/withheld.js";
 import { withoutRecalled } from "../recalled.js";
 import { SKILL_SHARE } from "../skills.js";
 import { summarizers } from "../summarizers.js";
-import { limitsFor, nextRequest, preambleOf, roomOf, sizeOf, type Context } from "./context.js";
+import {
+  limitsFor,
+  measure,
+  nextRequest,
+  preambleOf,
+  roomOf,
+  within,
+  type Context,
+} from "./context.js";
 import { isSigned } from "./model.js";
 
 export async function compactView(context: Context, step: string): Promise<void> {
   const { settings, log, signal } = context;
-  const { state, seen, counted } = nextRequest(context);
+  const { state, seen } = nextRequest(context);
+  const { counted } = measure(context, state.view);
   const { system, tools, tokens: fixed } = preambleOf(context);
   const { compaction } = settings;
   const limits = limitsFor(context);
@@ -29,7 +38,7 @@ export async function compactView(context: Context, step: string): Promise<void>
     const result = await compact<Message>(given, {
       ...compaction,
       ...settings.counting,
-      ...summarizers({ ...context, trace }, asSent),
+      ...summarizers(within(context, trace), asSent),
       summaryInstructions: instructions.filter(Boolean).join("\n") || undefined,
       pin: (message) => kept.has(message) || !!compaction?.pin?.(message),
       maxTokens: budget,
@@ -92,8 +101,8 @@ function skillsToKeep(context: Context, { skills, view }: State): Map<Message, S
         (part) => ("output" in part ? part.output : "text" in part && part.text) === skill.text,
       ),
     );
-    if (!message || sizeOf(message, context.settings) > room) continue;
-    room -= sizeOf(message, context.settings);
+    if (!message || context.settings.sizeOf(message) > room) continue;
+    room -= context.settings.sizeOf(message);
     kept.set(message, skill);
   }
   return kept;

@@ -26,7 +26,7 @@ export interface Context {
   /** The caller's own schema for the answer, which may check more than the log's JSON Schema. */
   checker?: z.core.$ZodType | undefined;
   /** What the last step worked out, for the next one. */
-  known: { preamble?: Preamble; request?: NextRequest; requestFor?: State };
+  known: { preamble?: Preamble; measured?: { messages: Message[]; tokens: number; size: Size } };
 }
 
 /** What each request carries beside its messages. */
@@ -42,9 +42,6 @@ interface Preamble {
 /** Of a whole request. `text` leaves out messages with attachments or reasoning, as some servers do. */
 type Size = Record<"counted" | "text", number>;
 
-/** The state with the messages before `seen` in its view. */
-type NextRequest = Size & { state: State; seen: number };
-
 /** Whatever is appended through the context is also told to `emit`. */
 export async function openContext(
   settings: Settings,
@@ -56,6 +53,11 @@ export async function openContext(
     for (const told of toStepEvents(event, length, true)) emit(told);
   });
   return { settings, log, signal, maxRetries, emit, trace: settings.trace, known: {} };
+}
+
+/** The context for what happens inside a span. With tracing off it is the same object, which is faster. */
+export function within(context: Context, trace: Trace): Context {
+  return trace === context.trace ? context : { ...context, trace };
 }
 
 export function preambleOf({ settings, log, known }: Context): Preamble {
@@ -88,34 +90,25 @@ export function preambleOf({ settings, log, known }: Context): Preamble {
   return (known.preamble = { plan, definitions, system, tools, tokens, hash });
 }
 
-export function sizeOf(message: Message, { counting, sizes }: Settings): number {
-  let size = sizes.get(message);
-  if (size === undefined) {
-    size = countRequest([message], counting) - countRequest([], counting);
-    sizes.set(message, size);
-  }
-  return size;
-}
-
-export function nextRequest(context: Context): NextRequest {
-  const { log, known } = context;
-  if (known.request && known.requestFor === log.state) return known.request;
+/** The state with the messages before `seen` in its view. */
+export function nextRequest({ log }: Context): { state: State; seen: number } {
   // A fork is answered by a step of its own, and what came after it waits for that.
   const seen = log.state.inbox.find(({ fork }) => fork)?.position ?? log.length;
-  const state = admit(log.state, seen);
-  known.requestFor = log.state;
-  return (known.request = { state, seen, ...measure(context, state.view) });
+  return { state: admit(log.state, seen), seen };
 }
 
+/** Where `messages` extend those that were measured last, it looks only at the new ones. */
 export function measure(context: Context, messages: Message[]): Size {
-  let counted = preambleOf(context).tokens;
-  let text = counted;
-  for (const message of messages) {
-    const size = sizeOf(message, context.settings);
+  const { tokens } = preambleOf(context);
+  const last = context.known.measured;
+  const isKnown = last?.tokens === tokens && last.messages.every((old, at) => old === messages[at]);
+  let { counted, text } = isKnown ? last.size : { counted: tokens, text: tokens };
+  for (const message of messages.slice(isKnown ? last.messages.length : 0)) {
+    const size = context.settings.sizeOf(message);
     counted += size;
     if (message.parts.every(isPlain)) text += size;
   }
-  return { counted, text };
+  return (context.known.measured = { messages, tokens, size: { counted, text } }).size;
 }
 
 const isPlain = (part: Part): boolean =>

@@ -6,7 +6,7 @@ import type { EventBody, Held, Outcome, Skill } from "../log/events.js";
 import type { Result } from "../log/messages.js";
 import type { StepEvent } from "../run-events.js";
 import { appendOnce } from "../send.js";
-import { openContext, type Context } from "./context.js";
+import { openContext, within, type Context } from "./context.js";
 
 const MAX_DEPTH = 3;
 /** Faults of the fork's own conversation, which must not stop its parent for ever. */
@@ -73,7 +73,7 @@ export async function runFork(
   try {
     const run = { ref: log.ref, model: settings.model, fork: skill.slug };
     const { reason, text, pending } = await context
-      .trace("run", run, (trace) => drive({ ...inner, trace }))
+      .trace("run", run, (trace) => drive(within(inner, trace)))
       .finally(() => Promise.all(recorded));
     if (pending) return { calls: pending };
     return reason === "stop" ? { output: text } : failed(`${reason}. ${text}`.trim());

@@ -14,7 +14,7 @@ const isRefusal = (error: unknown): error is ModelError =>
 
 export async function callModel(context: Context, step: string): Promise<void> {
   const { settings, log, signal, maxRetries } = context;
-  const { state, seen, ...whole } = nextRequest(context);
+  const { state, seen } = nextRequest(context);
   const { system, tools, hash: preamble } = preambleOf(context);
   const limits = limitsFor(context);
   const { reply: maxOutputTokens, window } = limits.room();
@@ -24,7 +24,7 @@ export async function callModel(context: Context, step: string): Promise<void> {
 
   async function attempt(withheld?: Withheld): Promise<void> {
     const messages = withhold(state.view, withheld);
-    const size = withheld ? measure(context, messages) : whole;
+    const size = measure(context, messages);
     // A new system prompt or tool, as after a deploy, voids signed reasoning just as a compaction does.
     const editedFrom = state.preamble === preamble ? (withheld?.from ?? Infinity) : 0;
     const patch = messages.slice(editedFrom).some(isSigned) ? DROP_STALE_THINKING : state.patch;

@@ -3,7 +3,7 @@ import { isWaiting, pendingCalls } from "../log/approvals.js";
 import type { Outcome, State } from "../log/events.js";
 import { totalCost } from "../log/usage.js";
 import type { RunResult } from "../run-events.js";
-import { limitsFor, nextRequest, type Context } from "./context.js";
+import { limitsFor, measure, nextRequest, type Context } from "./context.js";
 
 /** Clipped text is worth a checkpoint once it is this long, and longer than the checkpoint would be. */
 const UNSEEN = { leastChars: 50_000, charsPerToken: 4 };
@@ -34,7 +34,7 @@ export function nextSteps(context: Context): Step[] {
 
   // Compacting again could not help a view that has just been compacted.
   if (log.isJustCompacted && (inbox.length === 0 || inbox[0]?.fork)) return only("model");
-  const { counted } = nextRequest(context);
+  const { counted } = measure(context, nextRequest(context).state.view);
   const isHeavy = unseen > Math.max(UNSEEN.leastChars, counted * UNSEEN.charsPerToken);
   return only(isHeavy || counted > limitsFor(context).room().budget ? "compact" : "model");
 }

@@ -10,7 +10,7 @@ import { recallInput, skillInput } from "../tools/built-in.js";
 import { asStored, type Answer } from "../tools/result.js";
 import { checkInput, parseInput, pathsOf, resultOf, type ToolContext } from "../tools/tool.js";
 import { failed, recallFromLog, useSkill } from "./built-in.js";
-import { preambleOf, type Context } from "./context.js";
+import { preambleOf, within, type Context } from "./context.js";
 import type { Drive, Waiting } from "./fork.js";
 
 /** One call, as this step sees it. */
@@ -44,7 +44,7 @@ export async function callTool(context: Context, step: string, drive: Drive): Pr
   const answer = isClaimed(log.state)
     ? failed(OUTCOME_UNKNOWN)
     : await context.trace("tool", { ref: log.ref, call }, (trace) =>
-        answerTo({ ...context, trace }, job, drive),
+        answerTo(within(context, trace), job, drive),
       );
   if (!answer) return;
   await log.append((now) => {

@@ -6,7 +6,7 @@ import type { ResultEvent } from "../log/events.js";
 import { resultMessage, type Result } from "../log/messages.js";
 import { hasAttachments } from "../log/withheld.js";
 import { SKILL_SHARE } from "../skills.js";
-import { roomOf, sizeOf, type Context } from "../steps/context.js";
+import { roomOf, type Context } from "../steps/context.js";
 
 const RESULT = { share: 0.25, least: 50, most: 10_000 };
 /** The share of the room that the attachments of one reply's results may take together. */
@@ -32,7 +32,7 @@ export function asStored(
   const stored = { message, leftOut, skill, unlocked };
   const limit = resultLimit(context);
   const maxTokens = skill ? Math.max(limit, Math.floor(roomOf(context) * SKILL_SHARE)) : limit;
-  if (sizeOf(message, settings) <= maxTokens) return stored;
+  if (settings.sizeOf(message) <= maxTokens) return stored;
 
   const output = clip(whole, { ...settings.counting, maxTokens, recallTool: settings.recallTool });
   if (output === whole) return stored;
@@ -48,12 +48,12 @@ function withAttachmentsThatFit(
   if (!result.attachments) return result;
   let room = roomOf(context) * ATTACHMENT_SHARE;
   for (const { message } of context.log.state.round?.results ?? []) {
-    if (hasAttachments(message)) room -= sizeOf(message, context.settings);
+    if (hasAttachments(message)) room -= context.settings.sizeOf(message);
   }
   const lines = [result.output];
   const [kept, leftOut]: [typeof result.attachments, typeof result.attachments] = [[], []];
   for (const part of result.attachments) {
-    const size = sizeOf(resultMessage(call, { output: "", attachments: [part] }), context.settings);
+    const size = context.settings.sizeOf(resultMessage(call, { output: "", attachments: [part] }));
     if (size <= room && leftOut.length === 0) {
       room -= size;
       kept.push(part);
