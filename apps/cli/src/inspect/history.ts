@@ -1,5 +1,5 @@
 import type { Item, Measured } from "./items.js";
-import { createQuoteFinder, type QuoteFinder } from "./quotes.js";
+import { createQuoteFinder, type QuoteFinder, type Quotes } from "./quotes.js";
 
 /** How a message can stand in a request. The last three are the ways of being folded. */
 export const STATES = {
@@ -64,6 +64,7 @@ export function createHistorian(originals: Measured[]): Historian {
   /** What the last recap still quoted. Text that has left the recap never comes back to it. */
   const remains = new Map<number, Remains>();
   let lastOrigin = -1;
+  let lastRecap = "";
 
   function record(history: Phase[], phase: Phase): void {
     if (history.at(-1)?.from === phase.from) history.pop();
@@ -119,11 +120,13 @@ export function createHistorian(originals: Measured[]): Historian {
       if (!stillStanding.has(each)) record(each.history, { from, state: "gone" });
     }
 
-    for (const origin of before.keys()) {
-      if (!held.has(origin))
-        remains.set(origin, { items: originals[origin]?.items ?? [], isWhole: true });
+    const folded = [...before.keys()].filter((origin) => !held.has(origin));
+    if (folded.length === 0 && recap === lastRecap) return changes;
+    lastRecap = recap;
+    for (const origin of folded) {
+      remains.set(origin, { items: originals[origin]?.items ?? [], isWhole: true });
     }
-    const findQuotes = createQuoteFinder(recap);
+    const findQuotes = remembering(createQuoteFinder(recap));
     for (const [origin, earlier] of remains) {
       const now = narrow(earlier, findQuotes);
       change(origin, {
@@ -141,6 +144,17 @@ export function createHistorian(originals: Measured[]): Historian {
 interface Remains {
   items: Item[];
   isWhole: boolean;
+}
+
+/** Of thousands of messages, often no more than the same few paths and commands remain. */
+function remembering(findQuotes: QuoteFinder): QuoteFinder {
+  const [ofCalls, ofOthers] = [new Map<string, Quotes>(), new Map<string, Quotes>()];
+  return (text, isCall) => {
+    const known = isCall ? ofCalls : ofOthers;
+    const quotes = known.get(text) ?? findQuotes(text, isCall);
+    known.set(text, quotes);
+    return quotes;
+  };
 }
 
 function narrow(earlier: Remains, findQuotes: QuoteFinder): Remains {

@@ -42,19 +42,28 @@ export function createQuoteFinder(recap: string): QuoteFinder {
     return lines;
   }
 
-  const places = new Map<string, [number, number]>();
   const words = readLines(recap).flat();
+  const positions = new Map<string, number[]>();
+  for (const [at, { text }] of words.entries()) {
+    if (!positions.get(text)?.push(at)) positions.set(text, [at]);
+  }
   const isJoined = (before?: Word, after?: Word): boolean =>
     !!before && !!after && /^[ /.-]?$/.test(recap.slice(before.end, after.start));
-  for (const [at, first] of words.entries()) {
-    let key = "";
-    for (const [more, last] of words.slice(at, at + RUN).entries()) {
-      key += `${last.text} `;
-      const isPhrase =
-        more + 1 >= PHRASE ||
-        !(isJoined(words[at - 1], first) || isJoined(last, words[at + more + 1]));
-      if (isPhrase && !places.has(key)) places.set(key, [first.start, last.end]);
+
+  /** The first place of these words in the recap. Only the places of the rarest one are tried. */
+  function findRun(run: Word[]): [number, number] | undefined {
+    const all = run.map(({ text }) => positions.get(text) ?? []);
+    const rarest = all.reduce((a, b) => (b.length < a.length ? b : a));
+    const offset = all.indexOf(rarest);
+    for (const position of rarest) {
+      const [first, last] = [position - offset, position - offset + run.length - 1];
+      if (run.some(({ text }, at) => words[first + at]?.text !== text)) continue;
+      const isInPhrase =
+        run.length < PHRASE &&
+        (isJoined(words[first - 1], words[first]) || isJoined(words[last], words[last + 1]));
+      if (!isInPhrase) return [words[first]?.start ?? 0, words[last]?.end ?? 0];
     }
+    return undefined;
   }
 
   return (text, isCall) => {
@@ -65,7 +74,7 @@ export function createQuoteFinder(recap: string): QuoteFinder {
       const length = Math.min(RUN, line.length);
       for (let at = 0; length > 0 && at + length <= line.length; at++) {
         const run = line.slice(at, at + length);
-        const place = places.get(run.map((word) => `${word.text} `).join(""));
+        const place = findRun(run);
         if (!place) continue;
         const [start = 0, end = 0] = [run[0]?.start, run.at(-1)?.end];
         if (passed + at > reach) quotes.push({ text: [start, end], recap: [] });

@@ -140,6 +140,7 @@ a.line .index { color: var(--link); text-decoration: underline; }
   .controls label { flex: 1 1 110px; }
   .line { grid-template-columns: auto minmax(0, 1fr) auto; grid-auto-flow: row; gap: 2px 8px; padding: 8px 0; }
   .line .size { grid-area: 1 / 2; text-align: left; }
+  .line .size::after { content: " tokens"; }
   .line .state { grid-area: 1 / 3; }
   .parts { grid-area: 2 / 1 / 3 / 4; grid-template-columns: minmax(0, 1fr); }
   .body { padding-left: 0; }

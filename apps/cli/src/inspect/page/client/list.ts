@@ -76,7 +76,7 @@ export function createList(dom: Dom, model: Model, rowView: RowView): List {
     const size = count(model.requests[request - 1]?.tokens ?? 0, "token");
     find("status").replaceChildren(
       ...(search ? describeHolders(search, request) : [`Request ${number(request)} has ${size}.`]),
-      ` ${number(rows.length)} listed.`,
+      ` The list has ${count(rows.length, "row")}.`,
     );
 
     if (target) opened.add(target);
