@@ -47,8 +47,8 @@ export const cline: LogReader = {
 
 function markAuthors(content: Fields[], { kind, displayRole = "user" }: Fields): Fields[] {
   const isOwn = OWN_KINDS.test(stringOf(kind)) || displayRole !== "user";
-  return content.flatMap((block) => {
-    if (typeof block.text !== "string") return block;
+  return content.flatMap((block): Fields[] => {
+    if (typeof block.text !== "string") return [block];
     const [notice = ""] = MODE_NOTICE.exec(block.text) ?? [];
     const rest = block.text.replace(notice, "").trim();
     const text = TYPED.exec(rest)?.[1]?.trim() ?? rest;
