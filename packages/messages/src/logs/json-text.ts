@@ -2,7 +2,7 @@
 import { readBytes } from "../bytes.js";
 
 /** An integer that a JavaScript number would round, such as a 64-bit id. */
-export class LongInteger {
+class LongInteger {
   readonly digits: string;
 
   constructor(digits: string) {
