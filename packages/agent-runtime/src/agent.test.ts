@@ -265,3 +265,25 @@ test("a misspelt option is named in a warning, once, and the run goes on", async
     "options.detatch",
   ]);
 });
+
+test("a turn that the provider pauses goes on, and summed usage is not taken for its size", async () => {
+  const inner = scriptedModel(["Searching.", "Still searching.", "Found it."]);
+  async function* stream(request) {
+    for await (const event of inner.stream(request)) {
+      if (event.type !== "finish" || inner.requests.length === 3) yield event;
+      else {
+        const usage = {
+          ...event.usage,
+          inputTokens: 90_000,
+          requestTokens: event.usage.inputTokens,
+        };
+        yield { ...event, stopReason: "other", paused: true, usage };
+      }
+    }
+  }
+  const agent = createAgent({ model: { ...inner, stream } });
+  expect(await agent.run("c", "Go")).toMatchObject({ reason: "stop", text: "Found it." });
+  expect(textsIn(inner.requests[2])).toEqual(["Go", "Searching.", "Still searching."]);
+  const log = await agent.store.read({ tenantId: "local", conversationId: "c" });
+  expect(log.map(({ type }) => type)).toEqual(["user", "reply", "reply", "reply", "end"]);
+});

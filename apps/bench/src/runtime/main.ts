@@ -44,14 +44,16 @@ function measure(
 try {
   printMachine();
   const names = Object.keys(LABELS);
-  const costs = measure(names, 500, 1_000_000).map((cost) => cost(0, 500));
+  const costs = measure(names, 500, 1_000_000);
   printTable(
     "500 steps, with no compaction",
-    ["loop", "CPU ms a step", "× bare"],
+    ["loop", "CPU ms a step", "× bare", "first step, ms", "later steps, × bare"],
     costs.map((cost, index) => [
       LABELS[names[index]!]!,
-      cost.toFixed(2),
-      (cost / costs[0]!).toFixed(2),
+      cost(0, 500).toFixed(2),
+      (cost(0, 500) / costs[0]!(0, 500)).toFixed(2),
+      cost(0, 1).toFixed(0),
+      (cost(1, 500) / costs[0]!(1, 500)).toFixed(2),
     ]),
   );
 

@@ -56,6 +56,8 @@ export interface ReplyEvent {
   seen: number;
   message: Message;
   stopReason: StopReason;
+  /** The provider broke off a long turn of its own, and goes on when it is called again. */
+  paused?: boolean | undefined;
   /** Random, and the stem of the calls' idempotency keys. */
   key: string;
   /** Absent where the reply is a fork's answer. */

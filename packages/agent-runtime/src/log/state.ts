@@ -134,17 +134,17 @@ function afterRequest(state: State, { request, usage }: ReplyEvent): Partial<Sta
   if (!request) return undefined;
   const { model, counted, text, preamble, patch } = request;
   const limits = createLimits({}, learnedFrom(model, state));
-  limits.reportUsage({ counted, text, reported: usage?.inputTokens });
+  limits.reportUsage({ counted, text, reported: usage?.requestTokens ?? usage?.inputTokens });
   const spent = usage ? addUsage(state.spent, { source: "model", model, usage }) : state.spent;
   return { calibration: { ...limits.state(), model }, preamble, patch, spent };
 }
 
 function afterReply(before: State, event: ReplyEvent): State {
-  const { message, stopReason, key, request } = event;
+  const { message, stopReason, paused, key, request } = event;
   const calls = callsOf(message);
   const text = textOf(message);
   // Providers reject a turn that is empty, or is reasoning alone.
-  const saysSomething = calls.length > 0 || text.trim() !== "";
+  const saysSomething = paused || calls.length > 0 || text.trim() !== "";
   const view = withhold(before.view, request?.withheld);
   const state: State = {
     ...before,
@@ -156,7 +156,7 @@ function afterReply(before: State, event: ReplyEvent): State {
   };
   const reason = stopReason === "tool_calls" ? "stop" : stopReason;
   const answered = { awaitsReply: false, ending: { reason, text } } as const;
-  if (calls.length === 0) return { ...state, ...answered };
+  if (calls.length === 0) return paused ? state : { ...state, ...answered };
 
   const round = { key, calls, started: [], results: [] };
   if (stopReason === "length") return closeRound(state, round, CUT_OFF);

@@ -31,10 +31,11 @@ export async function callModel(context: Context, step: string): Promise<void> {
     const sent = { messages, system, tools, maxOutputTokens, requestPatch: patch };
     try {
       const asked = { ...sent, ...outputRequest(state), maxRetries, signal };
-      const { message, stopReason, usage } = await ask(context, "model", settings.model, asked);
+      const answer = await ask(context, "model", settings.model, asked);
+      const { message, stopReason, paused, usage } = answer;
       const request = { model, ...size, preamble, patch, window, withheld };
-      const reply = { step, seen, message, stopReason, key: crypto.randomUUID(), request, usage };
-      const isFirst = await append({ type: "reply", ...reply });
+      const reply = { step, seen, message, stopReason, paused, request, usage };
+      const isFirst = await append({ type: "reply", key: crypto.randomUUID(), ...reply });
       if (!isFirst) await recordUsage(context, "model", model, reply);
     } catch (error) {
       if (!ModelError.isInstance(error) || !shouldCompact({ reason: error.kind })) throw error;
