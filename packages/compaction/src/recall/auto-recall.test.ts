@@ -27,6 +27,16 @@ test.each(["Thanks!", "ok, go on", "ありがとうございます", "", "Paint 
   (text) => expect(lookUp(text)).toBeUndefined(),
 );
 
+test("a tool's output is added only where it holds much of what the message names", () => {
+  const topics = ["invoice", "parcel", "refund", "voucher", "courier", "basket"];
+  const results = topics.flatMap((topic) => [
+    ...step("get", {}, `${topic}: open`),
+    ...busywork(1, 20),
+  ]);
+  expect(lookUp("And the voucher?", { earlier: results })).toContain("voucher: open");
+  expect(lookUp(`Rename ${topics.join(", ")}.`, { earlier: results })).toBeUndefined();
+});
+
 test("what the request still shows is not added, nor is the model's reasoning", () => {
   expect(lookUp("warehouse lamps", { shown: earlier.slice(0, 3) })).toBeUndefined();
   expect(lookUp("pallets lost") ?? "").not.toContain("pallets");

@@ -21,6 +21,8 @@ export interface Match extends Passage {
   score: number;
   /** The rarity of the query's terms that it or its neighbour holds, where a term found once is 1. */
   evidence: number;
+  /** That rarity, as a share of what all the query's terms in the conversation come to. */
+  coverage: number;
 }
 
 export const passageText = ({ item, start, end }: Span): string => item.text.slice(start, end);
@@ -49,13 +51,16 @@ function scorePassages(passages: readonly Passage[], query: string): Match[] {
     terms,
     score: 0,
     evidence: 0,
+    coverage: 0,
   }));
   const meanLength = sum(passages, ({ terms }) => terms.length) / passages.length;
   const rarity = (holders: number): number =>
     Math.log(1 + (passages.length - holders + 0.5) / (holders + 0.5));
+  let allEvidence = 0;
   for (const [term, holders] of countTerms(passages, query)) {
     const isCommon = isCommonTerm(term);
     const weight = rarity(holders.size) * (isCommon ? COMMON_TERM_WEIGHT : 1);
+    if (!isCommon && holders.size > 0) allEvidence += weight / rarity(1);
     for (const [at, times] of holders) {
       const match = matches[at];
       if (!match) continue;
@@ -68,6 +73,7 @@ function scorePassages(passages: readonly Passage[], query: string): Match[] {
   const phrase = query.trim().toLowerCase();
   const best = matches.reduce((most, { score }) => Math.max(most, score), 0);
   for (const match of matches) {
+    match.coverage = match.evidence / (allEvidence || 1);
     const mayHold = phrase !== "" && match.score >= best / 3;
     if (mayHold && passageText(match).toLowerCase().includes(phrase))
       match.score = match.score * 2 || 1;
@@ -78,11 +84,12 @@ function scorePassages(passages: readonly Passage[], query: string): Match[] {
 /** An answer seldom repeats the words of its question, so a passage shares in its neighbours' scores. */
 function withNeighbours(matches: readonly Match[]): Match[] {
   return matches.map((match, at) => {
-    let { score, evidence } = match;
+    let { score, evidence, coverage } = match;
     const lend = (neighbour: Match | undefined, share: number): void => {
       if (!neighbour) return;
       score += neighbour.score * (neighbour.item === match.item ? SHARE.sameText : share);
       evidence = Math.max(evidence, neighbour.evidence);
+      coverage = Math.max(coverage, neighbour.coverage);
     };
     lend(matches[at - 1], SHARE.previous);
     lend(matches[at + 1], SHARE.next);
@@ -90,6 +97,7 @@ function withNeighbours(matches: readonly Match[]): Match[] {
       ...match,
       score: match.item.source === "user" ? score * USER_WEIGHT : score,
       evidence,
+      coverage,
     };
   });
 }
