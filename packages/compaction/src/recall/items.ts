@@ -18,7 +18,7 @@ export interface Item {
   source: string;
   text: string;
   /** The file that this is the text of. */
-  media?: MediaPart;
+  media?: MediaPart | undefined;
   /** A search or its answer, which would match every later search for the same thing. */
   isSearch?: boolean;
 }
@@ -73,12 +73,15 @@ function findSearches(messages: readonly Message[], calls: Map<Part, object>): S
 export function listItems(messages: readonly Message[]): Item[] {
   const calls = callsByResult(messages);
   const searches = findSearches(messages, calls);
-  return messages.flatMap(({ role, parts }, message) =>
-    parts.flatMap((part) => {
+  const items: Item[] = [];
+  messages.forEach(({ role, parts }, message) => {
+    for (const part of parts) {
       const tool = oneLine(calls.get(part)?.name ?? ("name" in part ? (part.name ?? "") : ""), 64);
-      return textsInPart(part, role, tool)
-        .filter(({ text }) => text !== "" && noteInMask(text) === undefined)
-        .map((item) => ({ ...item, message, isSearch: searches.has(part) }));
-    }),
-  );
+      for (const { source, text, media } of textsInPart(part, role, tool)) {
+        if (text === "" || noteInMask(text) !== undefined) continue;
+        items.push({ message, source, text, media, isSearch: searches.has(part) });
+      }
+    }
+  });
+  return items;
 }

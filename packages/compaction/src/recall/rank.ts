@@ -13,11 +13,7 @@ const USER_WEIGHT = 1.3;
 /** How much of a neighbour's score a passage gets. */
 const SHARE = { previous: 0.5, next: 0.3, sameText: 0.2 };
 
-export interface Passage extends IndexedPassage {
-  item: Item;
-}
-
-export interface Match extends Passage {
+export interface Match extends Span {
   score: number;
   /** The rarity of the query's terms that it or its neighbour holds, where a term found once is 1. */
   evidence: number;
@@ -25,89 +21,102 @@ export interface Match extends Passage {
   coverage: number;
 }
 
+interface Passage extends IndexedPassage {
+  item: Item;
+}
+
+/** A term of the query: the passages that hold it, and how often each does. */
+interface Postings {
+  holders: number[];
+  times: number[];
+}
+
 export const passageText = ({ item, start, end }: Span): string => item.text.slice(start, end);
 
-/** For each term of the query: how often it stands in each passage that has it. */
-function countTerms(passages: readonly Passage[], query: string): Map<number, Map<number, number>> {
-  const counts = new Map([...toTerms(query)].map((term) => [term, new Map<number, number>()]));
+function findTerms(passages: readonly Passage[], query: string): Map<number, Postings> {
+  const found = new Map<number, Postings>();
   // Most terms are not the query's, and this tells so faster than the map.
   const mayBeAsked = new Uint8Array(0x10000);
-  for (const term of counts.keys()) mayBeAsked[term & 0xffff] = 1;
+  for (const term of toTerms(query)) {
+    found.set(term, { holders: [], times: [] });
+    mayBeAsked[term & 0xffff] = 1;
+  }
   passages.forEach(({ terms }, at) => {
     for (let index = 0; index < terms.length; index++) {
       const term = terms[index] ?? 0;
-      const holders = mayBeAsked[term & 0xffff] ? counts.get(term) : undefined;
-      holders?.set(at, (holders.get(at) ?? 0) + 1);
+      const postings = mayBeAsked[term & 0xffff] ? found.get(term) : undefined;
+      if (!postings) continue;
+      const { holders, times } = postings;
+      if (holders.at(-1) === at) times.push((times.pop() ?? 0) + 1);
+      else times[holders.push(at) - 1] = 1;
     }
   });
-  return counts;
+  return found;
 }
 
-function scorePassages(passages: readonly Passage[], query: string): Match[] {
-  const matches = passages.map(({ item, start, end, terms }) => ({
-    item,
-    start,
-    end,
-    terms,
-    score: 0,
-    evidence: 0,
-    coverage: 0,
-  }));
+/** Each passage's BM25 score and evidence, and the evidence of a passage that held every term. */
+function scorePassages(
+  passages: readonly Passage[],
+  query: string,
+): { scores: Float64Array; evidence: Float64Array; allEvidence: number } {
+  const scores = new Float64Array(passages.length);
+  const evidence = new Float64Array(passages.length);
+  let allEvidence = 0;
   const meanLength = sum(passages, ({ terms }) => terms.length) / passages.length;
   const rarity = (holders: number): number =>
     Math.log(1 + (passages.length - holders + 0.5) / (holders + 0.5));
-  let allEvidence = 0;
-  for (const [term, holders] of countTerms(passages, query)) {
+  for (const [term, { holders, times }] of findTerms(passages, query)) {
     const isCommon = isCommonTerm(term);
-    const weight = rarity(holders.size) * (isCommon ? COMMON_TERM_WEIGHT : 1);
-    if (!isCommon && holders.size > 0) allEvidence += weight / rarity(1);
-    for (const [at, times] of holders) {
-      const match = matches[at];
-      if (!match) continue;
-      const length = 1 - B + (B * match.terms.length) / meanLength;
-      match.score += (weight * times * (K1 + 1)) / (times + K1 * length);
-      if (!isCommon) match.evidence += weight / rarity(1);
-    }
+    const weight = rarity(holders.length) * (isCommon ? COMMON_TERM_WEIGHT : 1);
+    const telling = isCommon || holders.length === 0 ? 0 : weight / rarity(1);
+    allEvidence += telling;
+    holders.forEach((at, index) => {
+      const count = times[index] ?? 0;
+      const length = 1 - B + (B * (passages[at]?.terms.length ?? 0)) / meanLength;
+      scores[at] = (scores[at] ?? 0) + (weight * count * (K1 + 1)) / (count + K1 * length);
+      evidence[at] = (evidence[at] ?? 0) + telling;
+    });
   }
-  // The exact phrase, path or id beats its words scattered about.
-  const phrase = query.trim().toLowerCase();
-  const best = matches.reduce((most, { score }) => Math.max(most, score), 0);
-  for (const match of matches) {
-    match.coverage = match.evidence / (allEvidence || 1);
-    const mayHold = phrase !== "" && match.score >= best / 3;
-    if (mayHold && passageText(match).toLowerCase().includes(phrase))
-      match.score = match.score * 2 || 1;
-  }
-  return matches;
+  return { scores, evidence, allEvidence };
 }
 
-/** An answer seldom repeats the words of its question, so a passage shares in its neighbours' scores. */
-function withNeighbours(matches: readonly Match[]): Match[] {
-  return matches.map((match, at) => {
-    let { score, evidence, coverage } = match;
-    const lend = (neighbour: Match | undefined, share: number): void => {
-      if (!neighbour) return;
-      score += neighbour.score * (neighbour.item === match.item ? SHARE.sameText : share);
-      evidence = Math.max(evidence, neighbour.evidence);
-      coverage = Math.max(coverage, neighbour.coverage);
-    };
-    lend(matches[at - 1], SHARE.previous);
-    lend(matches[at + 1], SHARE.next);
-    return {
-      ...match,
-      score: match.item.source === "user" ? score * USER_WEIGHT : score,
-      evidence,
-      coverage,
-    };
+/** The exact phrase, path or id beats its words scattered about. */
+function favourPhrase(scores: Float64Array, passages: readonly Passage[], query: string): void {
+  const phrase = query.trim().toLowerCase();
+  const best = scores.reduce((most, score) => Math.max(most, score), 0);
+  passages.forEach((passage, at) => {
+    const score = scores[at] ?? 0;
+    const mayHold = phrase !== "" && score >= best / 3;
+    if (mayHold && passageText(passage).toLowerCase().includes(phrase)) scores[at] = score * 2 || 1;
   });
 }
 
 /** The passages that bear on `query`, best first. The newer wins a tie. */
 export function rank(items: readonly Item[], query: string, index: RecallIndex): Match[] {
-  const passages = items.flatMap((item) =>
-    index(item.text).map(({ start, end, terms }) => ({ item, start, end, terms })),
-  );
-  return withNeighbours(scorePassages(passages, query))
+  const passages: Passage[] = [];
+  for (const item of items) {
+    for (const { start, end, terms } of index(item.text))
+      passages.push({ item, start, end, terms });
+  }
+  const { scores, evidence, allEvidence } = scorePassages(passages, query);
+  favourPhrase(scores, passages, query);
+
+  // An answer seldom repeats the words of its question, so a passage shares in its neighbours' scores.
+  const matches = passages.map(({ item, start, end }, at): Match => {
+    const lent = (from: number, share: number): number =>
+      (scores[from] ?? 0) * (passages[from]?.item === item ? SHARE.sameText : share);
+    const score = (scores[at] ?? 0) + lent(at - 1, SHARE.previous) + lent(at + 1, SHARE.next);
+    const most = Math.max(evidence[at - 1] ?? 0, evidence[at] ?? 0, evidence[at + 1] ?? 0);
+    return {
+      item,
+      start,
+      end,
+      score: item.source === "user" ? score * USER_WEIGHT : score,
+      evidence: most,
+      coverage: most / (allEvidence || 1),
+    };
+  });
+  return matches
     .filter(({ score }) => score > 0)
     .reverse()
     .sort((a, b) => b.score - a.score);

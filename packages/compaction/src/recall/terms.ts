@@ -27,78 +27,138 @@ const KINDS: readonly (readonly [RegExp, number])[] = [
 
 /** Words that start alike are taken for forms of one word. This needs no knowledge of the language. */
 const STEM_LENGTH = 4;
-const [WORD_SEED, STEM_MARK, LETTER_S] = [0x811c9dc5 | 0, 0x2a, 0x73];
+const SEED = 0x811c9dc5 | 0;
+const [STEM_MARK, LETTER_S, FIRST_HANGUL] = [0x2a, 0x73, 0xac00];
 
 /** For each code unit met so far: its kind, above its plain lower-case form. */
-let known: Uint32Array | undefined;
+const known = new Uint32Array(0x10000);
 
-function describe(code: number): number {
-  const character = String.fromCharCode(code);
+// Allocating for each passage would cost more than reading it, so these buffers are shared.
+const BUFFER_LENGTH = 0x4000;
+const bytes = new Uint8Array(BUFFER_LENGTH);
+const units = new Uint16Array(BUFFER_LENGTH + 1);
+let pool = new Int32Array(0);
+let poolUsed = 0;
+const encoder = new TextEncoder();
+
+function describe(unit: number): number {
+  const character = String.fromCharCode(unit);
   const kind = KINDS.find(([pattern]) => pattern.test(character))?.[1] ?? LOWER;
   const hasAccents = kind === LOWER || kind === UPPER || kind === JOINED;
   const plain = hasAccents ? character.normalize("NFD").toUpperCase().toLowerCase() : character;
-  return (kind << 16) | plain.charCodeAt(0);
+  return (known[unit] = (kind << 16) | plain.charCodeAt(0));
 }
 
-// Thirty bits stay a small integer in every engine.
-const mix = (hash: number, code: number): number => {
-  const product = Math.imul(hash ^ code, 0x9e3779b1);
-  return (product ^ (product >>> 15)) & 0x3fffffff;
-};
+function describeAt(text: Uint16Array, at: number): number {
+  const unit = text[at] ?? 0;
+  return known[unit] || describe(unit);
+}
 
-/**
- * The terms of `text`, in order: each word and its stem, also for the parts of a `camelCase` name,
- * and short runs of characters in scripts where spaces do not mark off words.
- */
-export function toTerms(text: string): Int32Array {
-  const table = (known ??= new Uint32Array(0x10000));
-  const plain = `${text.normalize("NFKC")} `;
-  const terms = new Int32Array(plain.length * 2);
-  let size = 0;
-  let [lastKind, last, beforeLast, length] = [SEPARATOR, 0, 0, 0];
-  let [name, part, stem] = [WORD_SEED, WORD_SEED, WORD_SEED];
+/** A step of FNV-1a. */
+const mix = (hash: number, code: number): number => Math.imul(hash ^ code, 0x01000193);
 
-  for (let at = 0; at < plain.length; at++) {
-    const unit = plain.charCodeAt(at);
-    const entry = table[unit] || (table[unit] = describe(unit));
+interface Output {
+  terms: Int32Array;
+  size: number;
+}
+
+function add(output: Output, hash: number): void {
+  // Thirty bits stay a small integer in every engine.
+  output.terms[output.size++] = hash >>> 2;
+}
+
+/** Adds a word and its stem, and the same for each part of a `camelCase` name. Returns its end. */
+function addWord(text: Uint16Array, start: number, output: Output): number {
+  let whole = SEED;
+  let part = SEED;
+  let stem = SEED;
+  let length = 0;
+  let lastKind = UPPER;
+  for (let at = start; ; at++) {
+    const entry = describeAt(text, at);
     const kind = entry >>> 16;
-    const code = entry & 0xffff;
-    if (kind === IGNORED) continue;
-    const isInWord = kind >= LOWER && kind <= DIGIT;
-
-    if (lastKind >= LOWER && lastKind <= DIGIT) {
-      if (!isInWord || (kind === UPPER && lastKind === LOWER)) {
-        terms[size++] = part;
-        if (length > 2 && lastKind !== DIGIT) terms[size++] = mix(stem, STEM_MARK);
-        if (!isInWord && name !== part) terms[size++] = name;
-        part = stem = WORD_SEED;
+    if (kind !== LOWER) {
+      if (kind === IGNORED) continue;
+      const isEnd = kind < LOWER || kind > DIGIT;
+      if (isEnd || (kind === UPPER && lastKind === LOWER)) {
+        add(output, part);
+        if (length > 2 && lastKind !== DIGIT) add(output, mix(stem, STEM_MARK));
+        if (isEnd && whole !== part) add(output, whole);
+        if (isEnd) return at;
+        part = stem = SEED;
         length = 0;
       }
-    } else if (kind !== lastKind && (kind === JOINED || lastKind === JOINED || isInWord)) {
-      // A word too short for a run of three is a term as it is.
-      if (lastKind === JOINED && length < 3) terms[size++] = mix(mix(WORD_SEED, beforeLast), last);
-      length = last = 0;
     }
-
-    if (isInWord) {
-      name = mix(name, code);
-      part = mix(part, code);
-      // Leaving out a fourth letter s gives "cats" the stem of "cat".
-      if (++length < STEM_LENGTH || (length === STEM_LENGTH && code !== LETTER_S)) stem = part;
-    } else {
-      name = WORD_SEED;
-      if (kind === JOINED) {
-        if (++length >= 3) terms[size++] = mix(mix(mix(WORD_SEED, beforeLast), last), code);
-      } else if (kind !== SEPARATOR) {
-        const followsLike = lastKind === IDEOGRAPH || lastKind === SYLLABLE;
-        const opensKoreanWord = !followsLike && code >= 0xac00;
-        if (followsLike) terms[size++] = mix(mix(WORD_SEED, last), code);
-        if (kind === IDEOGRAPH || opensKoreanWord) terms[size++] = mix(WORD_SEED, code);
-      }
-    }
-    beforeLast = kind === lastKind ? last : 0;
-    last = code;
+    const code = entry & 0xffff;
+    whole = mix(whole, code);
+    part = mix(part, code);
+    // Leaving out a fourth letter s gives "cats" the stem of "cat".
+    if (++length < STEM_LENGTH || (length === STEM_LENGTH && code !== LETTER_S)) stem = part;
     lastKind = kind;
   }
-  return terms.slice(0, size);
+}
+
+/** Adds each ideograph and each pair of characters of Chinese, Japanese or Korean. Returns the end. */
+function addPairs(text: Uint16Array, start: number, output: Output): number {
+  for (let at = start, last = 0; ; at++) {
+    const entry = describeAt(text, at);
+    const kind = entry >>> 16;
+    if (kind === IGNORED) continue;
+    if (kind !== IDEOGRAPH && kind !== SYLLABLE) return at;
+    const code = entry & 0xffff;
+    if (last) add(output, mix(mix(SEED, last), code));
+    // A Korean noun may be one syllable, with a particle joined on.
+    if (kind === IDEOGRAPH || (!last && code >= FIRST_HANGUL)) add(output, mix(SEED, code));
+    last = code;
+  }
+}
+
+/** Adds each three letters in a row, or a shorter word as it is. Returns the end. */
+function addTriples(text: Uint16Array, start: number, output: Output): number {
+  for (let at = start, length = 0, last = 0, beforeLast = 0; ; at++) {
+    const entry = describeAt(text, at);
+    const kind = entry >>> 16;
+    if (kind === IGNORED) continue;
+    const pair = mix(mix(SEED, beforeLast), last);
+    if (kind !== JOINED) {
+      if (length < 3) add(output, pair);
+      return at;
+    }
+    beforeLast = last;
+    last = entry & 0xffff;
+    if (++length >= 3) add(output, mix(pair, last));
+  }
+}
+
+/** The text in NFKC, and then a separator. An array reads twice as fast as a string. */
+function toCodeUnits(text: string): { plain: Uint16Array; length: number } {
+  const { read, written } = encoder.encodeInto(text, bytes);
+  const isAscii = read === text.length && written === read;
+  const normal = isAscii ? text : text.normalize("NFKC");
+  const { length } = normal;
+  const plain = length < units.length ? units : new Uint16Array(length + 1);
+  if (isAscii) plain.set(bytes.subarray(0, length));
+  else for (let at = 0; at < length; at++) plain[at] = normal.charCodeAt(at);
+  plain[length] = 0;
+  return { plain, length };
+}
+
+/** The terms of `text`, in order. */
+export function toTerms(text: string): Int32Array {
+  const { plain, length } = toCodeUnits(text);
+  const most = length * 2;
+  if (poolUsed + most > pool.length) {
+    pool = new Int32Array(Math.max(most, BUFFER_LENGTH));
+    poolUsed = 0;
+  }
+  const start = poolUsed;
+  const output = { terms: pool, size: start };
+  for (let at = 0; at < length;) {
+    const kind = describeAt(plain, at) >>> 16;
+    if (kind < LOWER) at++;
+    else if (kind <= DIGIT) at = addWord(plain, at, output);
+    else at = (kind === JOINED ? addTriples : addPairs)(plain, at, output);
+  }
+  poolUsed = output.size;
+  return pool.subarray(start, poolUsed);
 }
