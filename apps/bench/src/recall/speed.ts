@@ -20,7 +20,7 @@ export async function printSpeed(): Promise<void> {
     "BM25: index and search": () =>
       createBm25(texts.map((content) => ({ role: "user", content })))(QUERY),
   };
-  const times = await timeInTurns(Object.values(jobs));
+  const times = await timeInTurns(Object.values(jobs), 21);
   printTable(
     "One search of 1M tokens",
     ["", "CPU time", "÷ exact count"],

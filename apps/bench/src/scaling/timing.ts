@@ -1,11 +1,9 @@
 import { median } from "../report.js";
 
-const ROUNDS = 7;
-
 /** The median CPU time of each job, in milliseconds. They take turns, so that all meet the same load. */
-export async function timeInTurns(jobs: readonly (() => unknown)[]): Promise<number[]> {
+export async function timeInTurns(jobs: readonly (() => unknown)[], rounds = 7): Promise<number[]> {
   const times = jobs.map((): number[] => []);
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < rounds; round++) {
     for (const [index, job] of jobs.entries()) {
       const start = process.cpuUsage();
       await job();

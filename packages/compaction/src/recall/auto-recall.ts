@@ -4,7 +4,7 @@ import { usersWords } from "../read/user-text.js";
 import { listItems } from "./items.js";
 import { quoteBest } from "./quote.js";
 import { passageText, rank, type Match } from "./rank.js";
-import { createRecallIndex, type RecallIndex } from "./recall-index.js";
+import { splitIntoPassages, type RecallIndex } from "./recall-index.js";
 
 const HEADING = "[windrow: earlier text that may be relevant. It is quoted, not a new request.]\n";
 const MOST_CANDIDATES = 200;
@@ -37,7 +37,7 @@ function isClear({ evidence, coverage, item }: Match): boolean {
 
 /** Passages that have left the request and clearly match the user's new message, if there are any. */
 export function recallUnasked(lookup: Lookup): string | undefined {
-  const { index = createRecallIndex(), earlier, shown, text, maxTokens, count } = lookup;
+  const { index = splitIntoPassages, earlier, shown, text, maxTokens, count } = lookup;
   const query = usersWords(text);
   if (query === "") return undefined;
   const items = listItems(earlier).filter(

@@ -23,7 +23,7 @@ function passageLength(rest: string): number {
   return mark ? most.lastIndexOf(mark) + mark.length : most.length;
 }
 
-function splitIntoPassages(text: string): IndexedPassage[] {
+export function splitIntoPassages(text: string): IndexedPassage[] {
   const passages: IndexedPassage[] = [];
   for (let start = 0; start < text.length;) {
     const end = start + passageLength(text.slice(start));

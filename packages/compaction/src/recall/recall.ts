@@ -11,7 +11,7 @@ import { head, tail } from "../text.js";
 import { listItems, NO_MATCH, referenceToItem, type Item } from "./items.js";
 import { quote, quoteBest, type Span } from "./quote.js";
 import { passageText, rank } from "./rank.js";
-import { createRecallIndex } from "./recall-index.js";
+import { splitIntoPassages } from "./recall-index.js";
 
 const DEFAULT_TOKENS = 2000;
 const MOST_REFERENCES = 5;
@@ -86,7 +86,7 @@ function findHit(span: Span, query: string): number {
 }
 
 function searchItems(items: Item[], query: string, budget: number, count: Counter): string {
-  const matches = rank(items, query, createRecallIndex());
+  const matches = rank(items, query, splitIntoPassages);
   const [best] = matches;
   if (!best) return "";
   if (count(quote(best)) <= budget) return quoteBest(matches, budget, count);

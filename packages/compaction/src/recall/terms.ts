@@ -69,32 +69,37 @@ function add(output: Output, hash: number): void {
 
 /** Adds a word and its stem, and the same for each part of a `camelCase` name. Returns its end. */
 function addWord(text: Uint16Array, start: number, output: Output): number {
+  let at = start;
   let whole = SEED;
-  let part = SEED;
-  let stem = SEED;
-  let length = 0;
-  let lastKind = UPPER;
-  for (let at = start; ; at++) {
-    const entry = describeAt(text, at);
-    const kind = entry >>> 16;
-    if (kind !== LOWER) {
-      if (kind === IGNORED) continue;
-      const isEnd = kind < LOWER || kind > DIGIT;
-      if (isEnd || (kind === UPPER && lastKind === LOWER)) {
-        add(output, part);
-        if (length > 2 && lastKind !== DIGIT) add(output, mix(stem, STEM_MARK));
-        if (isEnd && whole !== part) add(output, whole);
-        if (isEnd) return at;
-        part = stem = SEED;
-        length = 0;
+  let entry = describeAt(text, at);
+  let kind = entry >>> 16;
+  for (;;) {
+    let part = SEED;
+    let stem = SEED;
+    let length = 0;
+    let lastKind = kind;
+    do {
+      if (kind !== IGNORED) {
+        const code = entry & 0xffff;
+        whole = mix(whole, code);
+        part = mix(part, code);
+        // Leaving out a fourth letter s gives "cats" the stem of "cat".
+        if (++length < STEM_LENGTH || (length === STEM_LENGTH && code !== LETTER_S)) stem = part;
+        lastKind = kind;
       }
-    }
-    const code = entry & 0xffff;
-    whole = mix(whole, code);
-    part = mix(part, code);
-    // Leaving out a fourth letter s gives "cats" the stem of "cat".
-    if (++length < STEM_LENGTH || (length === STEM_LENGTH && code !== LETTER_S)) stem = part;
-    lastKind = kind;
+      entry = describeAt(text, ++at);
+      kind = entry >>> 16;
+    } while (
+      kind === LOWER ||
+      kind === DIGIT ||
+      kind === IGNORED ||
+      (kind === UPPER && lastKind !== LOWER)
+    );
+    add(output, part);
+    if (length > 2 && lastKind !== DIGIT) add(output, mix(stem, STEM_MARK));
+    if (kind === UPPER) continue;
+    if (whole !== part) add(output, whole);
+    return at;
   }
 }
 
