@@ -52,6 +52,7 @@ afterAll(() => registry?.stop());
 /** Runs npm in the clone as the release workflow does. */
 function npm(args) {
   return run(clone, ["npm", ...args], {
+    npm_config_cache: join(scratch, "cache"),
     npm_config_registry: registry.url,
     "npm_config_@windrow:registry": registry.url,
     GITHUB_SERVER_URL: "https://git.example",

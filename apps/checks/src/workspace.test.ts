@@ -27,6 +27,18 @@ test("the root, which is what a git URL installs, repeats the packages' own rang
 test.each(publishedPackages())("$manifest.name says what it is and needs", ({ manifest }) => {
   const { license, type, engines } = readManifest(root);
   expect(manifest).toMatchObject({ license, type, engines, description: expect.any(String) });
+  expect(manifest.keywords?.length).toBeGreaterThan(2);
+});
+
+test("every public error class has isInstance, which works across two installed copies", () => {
+  const reports = publishedPackages()
+    .filter(({ manifest }) => manifest.exports)
+    .flatMap(({ folder, path }) =>
+      fs.readdirSync(join(path, "api")).map((name) => read(`${folder}/api/${name}`)),
+    );
+  const classes = reports.join("").match(/^export class \w+ extends \w*Error \{$.*?^\}/gms);
+  expect(classes.length).toBeGreaterThan(8);
+  expect(classes.filter((text) => !text.includes("static isInstance("))).toEqual([]);
 });
 
 test("the checks depend on every published package, so that turbo builds them first", () => {

@@ -1,12 +1,12 @@
 import { createCompactor, type SavedSummary } from "@windrow/compaction";
 import { DROP_STALE_THINKING } from "@windrow/messages";
-import { classifyError } from "@windrow/model-adapters";
+import { classifyError, isStaleThinkingError } from "@windrow/model-adapters";
 import { openCompactor, type RequestFacts } from "./compactor.js";
 import type { SharedOptions } from "./options.js";
 import type { Edit, Place } from "./places.js";
 import { report } from "./report.js";
 import { chooseSummarizers, type Summarizers } from "./summarizers.js";
-import { isStaleThinking, thinkingRules, type Outgoing } from "./thinking.js";
+import { thinkingRules, type Outgoing } from "./thinking.js";
 
 /** What the framework knows of one request. */
 export interface ModelCall<M, Model> extends RequestFacts<M> {
@@ -101,7 +101,7 @@ export function startStep<M, Model>(
     try {
       return await call(outgoing);
     } catch (error) {
-      if (!isStaleThinking(error)) throw error;
+      if (!isStaleThinkingError(error)) throw error;
       return call(fit({ ...outgoing, requestPatch: DROP_STALE_THINKING }));
     }
   }

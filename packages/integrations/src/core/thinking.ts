@@ -21,8 +21,3 @@ export function thinkingRules<M>(
   const canPatch = type === "adaptive" || type === "enabled" || !bindsThinking(model);
   return { canPatch, fit: (result) => fitThinking(format, result, { model, thinking, canPatch }) };
 }
-
-/** Whether Claude refused a request because it holds thinking that was made for other messages. */
-export function isStaleThinking(error: unknown): boolean {
-  return error instanceof Error && error.message.includes("bound to a different conversation");
-}

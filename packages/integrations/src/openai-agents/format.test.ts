@@ -2,8 +2,8 @@ import { protocol } from "@openai/agents";
 import { compact } from "@windrow/compaction";
 import { isBoundToPrefix } from "@windrow/messages";
 import { expect, test } from "vitest";
+import { createAnswerer } from "../core/recall.js";
 import { agentItems } from "./format.js";
-import { createAnswerer } from "./recall-tool.js";
 
 const long = "A line of the ledger, and nothing else.\n".repeat(500);
 const image = `data:image/png;base64,${"QUJD".repeat(10_000)}`;
@@ -83,8 +83,8 @@ test.for([
     { type: "function_call", name: "recall", callId: "c", arguments: input },
     { ...functionResult, name: "recall", callId: "c", output: { type: "text", text } },
   ];
-  const { output } = createAnswerer(undefined)(items)[2];
+  const { output } = createAnswerer(agentItems, undefined)(items)[2];
   expect(output).toMatch(answer);
   const later = [...items, { role: "user", content: "Now marigold means stop." }];
-  expect(createAnswerer(undefined)(later)[2].output).toBe(output);
+  expect(createAnswerer(agentItems, undefined)(later)[2].output).toBe(output);
 });

@@ -142,7 +142,11 @@ export function testAiSdk(steps: { middleware: number; prepareStep: number }) {
       expect(await run(server, 22, { ...setup(), api, stream: true })).toBe("Done.");
       expect(server.counts).toMatchObject({ overflows: 0, rejections: 0 });
       expect(server.requests.at(-1)!.text).toContain("windrow");
-      expect(server.requests.at(-1)!.rawBody).toMatch(/"signature":"|encrypted_content":"/);
+      // Reasoning that was made after a compaction goes back to the model.
+      const compacted = server.requests.filter(({ text }) => text.includes("windrow"));
+      expect(compacted.map(({ rawBody }) => rawBody).join()).toMatch(
+        /"signature":"|encrypted_content":"/,
+      );
     });
 
     test("learns from usage that the model counts twice as much", async () => {

@@ -1,7 +1,14 @@
 // What every integration promises a chat product. Each framework runs with its default settings.
 import type { Receipt } from "@windrow/compaction";
 import { describe, expect, test } from "vitest";
-import { isSummary, RULE, startModel, task, type Server } from "./scenario.js";
+import {
+  expectSummariesFromCache,
+  isSummary,
+  RULE,
+  startModel,
+  task,
+  type Server,
+} from "./scenario.js";
 
 export interface Chat<Line, Message> {
   create: (options: { maxTokens: number } & Record<string, unknown>) => Line;
@@ -56,6 +63,7 @@ export function testChats<Line, Message>(chat: Chat<Line, Message>) {
       }
       const [asked, ...others] = server.requests.filter(isSummary);
       expect(others).toEqual([]);
+      expectSummariesFromCache(server);
       const { summary } = receipts.find(({ compacted }) => compacted)!;
       expect(summary).toMatchObject({ ahead: true, calls: 1, inputTokens: asked!.tokens });
       expect(server.requests.at(-1)!.text).toContain(`Summary ${asked!.index}:`);
