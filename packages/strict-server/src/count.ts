@@ -1,5 +1,5 @@
 import { get_encoding, type Tiktoken } from "tiktoken";
-import { z } from "zod";
+import * as z from "zod";
 import type { Api, Prompt, Step, Tool } from "./types.js";
 
 const MAX_CACHED_CHARACTERS = 32_000_000;

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { z } from "zod";
+import * as z from "zod";
 import type { Call, Problem, Prompt, Step } from "./types.js";
 
 /** What the server has decided to say, before an API gives it a shape. */

@@ -18,7 +18,8 @@ export function withResponsesForTools(chat: Model, responses: Model): Model {
     async *stream(request) {
       if (hasResponses && request.tools?.length) {
         try {
-          return yield* responses.stream(request);
+          yield* responses.stream(request);
+          return;
         } catch (error) {
           if (!ModelError.isInstance(error) || !NO_SUCH_ROUTE.includes(error.status)) throw error;
           hasResponses = false;

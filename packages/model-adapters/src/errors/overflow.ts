@@ -68,7 +68,7 @@ export function overflowSign(text: string): OverflowSign {
 const LIMITS = [
   /\+ ?\d+\)? ?(?:tokens )?> ?(\d+)/,
   /(?:context[ -](?:window|length|size|limit)|n ctx|(?:model|seq(?:uence)?) len(?:gth)?|max(?:imum)? (?:allowed )?(?:prompt|input) (?:length|tokens|size))(?: (?:is|of|only|limit|size|for|this|the|model|tokens))*[ :=(]+(\d+)(?!\d|\)? ?(?:tokens\)? )?(?:exceed|is (?:greater|longer|larger)|>))/,
-  /(\d+)[ -](?:tokens?[ -])?(?:maximum|max|limit|context|window)\b(?! (?:is|of)\b|[:=])/,
+  /(?<!\d)(\d+)[ -](?:tokens?[ -])?(?:maximum|max|limit|context|window)\b(?! (?:is|of)\b|[:=])/,
   /(?:\blimit|\bmax(?:imum)?(?: (?:allowed|supported))?(?: (?:number of )?(?:input )?(?:tokens|length|size))?|allowed|supported|supports?)(?: (?:is|of|only|for|this|the|model|up to|tokens))*[ :=(]+(\d+)/,
   /(?:<=?|>=?|at most|up to|(?:less|fewer|more|longer|greater) than|exceeds?|\[\d,)[ (]*(\d+)/,
 ];
@@ -78,7 +78,7 @@ const OUTPUT_FIGURE =
 
 /** Numbers that are not token counts. */
 const NOISE =
-  /\bby \d+|<\d+>|\d+ ?(?:bytes|[kmg]i?b|char\w*)\b|(?:code|status|http|error)\W{0,3}\d+|(?:^\W*|>)[45]\d\d(?= [a-z]|\W*$|[:>])(?! tokens)|[a-z][-./[]\d[\w.-]*|[a-z]\d+|\d+\.\d+|\(2013\)/g; // 2013 is MiniMax's error code
+  /\bby \d+|<\d+>|(?<!\d)\d+ ?(?:bytes|[kmg]i?b|char\w*)\b|(?:code|status|http|error)\W{0,3}\d+|(?:^\W*|>)[45]\d\d(?= [a-z]|\W*$|[:>])(?! tokens)|[a-z][-./[]\d[\w.-]*|[a-z]\d+|(?<!\d)\d+\.\d+|\(2013\)/g; // 2013 is MiniMax's error code
 
 export function overflowSizes(message: string): { limit?: number; requested?: number } {
   const isOtherUnit =

@@ -45,7 +45,7 @@ export function parseBaseUrl(baseUrl: string): URL {
 
 export function resolveEndpoint(api: Api, options: HttpModelOptions): Endpoint {
   const url = parseBaseUrl(options.baseUrl ?? api.baseUrl);
-  const base = url.pathname.replace(/\/+$/, "");
+  const base = url.pathname.replace(/(?<!\/)\/+$/, "");
   // People paste the whole endpoint, and Anthropic's base URL is written with and without /v1.
   const lead = api.path.startsWith("/v1/") ? base.replace(/\/v1$/, "") : base;
   url.pathname = base.endsWith(api.path) ? base : lead + api.path;

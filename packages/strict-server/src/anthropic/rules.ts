@@ -9,7 +9,8 @@ export const BINDING_BETA = "thinking-binding-controls-2026-08-01";
 
 export const hasBindingBeta = (headers: IncomingHttpHeaders): boolean =>
   String(headers["anthropic-beta"])
-    .split(/\s*,\s*/)
+    .split(",")
+    .map((beta) => beta.trim())
     .includes(BINDING_BETA);
 
 const isResult = (block: Block): boolean => block.type === "tool_result";

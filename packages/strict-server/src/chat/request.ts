@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Prompt, Step } from "../types.js";
 import { lines, step } from "../wire.js";
 

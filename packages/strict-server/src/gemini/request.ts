@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { GEMINI_CALL_ORDER, GEMINI_NO_SIGNATURE } from "../chat/rules.js";
 import type { Problem, Prompt, RuleOptions, Step } from "../types.js";
 import { lines, step } from "../wire.js";
