@@ -22,6 +22,6 @@ export function encode(text: string): number[] {
 
 /** The text of o200k_base `tokens`. A character that they hold only part of becomes U+FFFD. */
 export function decode(tokens: ArrayLike<number>): string {
-  decoder ??= createDecoder(spellTokens(vocabulary));
+  decoder ??= createDecoder(spellTokens(PARENTS, vocabulary));
   return decoder(tokens);
 }

@@ -9,10 +9,8 @@ import type { Vocabulary } from "./vocabulary.js";
 export type Encoder = (text: string, out?: number[]) => number;
 
 export function createEncoder(vocabulary: Vocabulary, pattern: State): Encoder {
-  /** Where the pieces of a section start and end. */
-  const cuts = new Int32Array(SECTION + 4 * MAX_HELD);
+  const { section, cuts, reset, scan } = createScanner(pattern);
   const encodePieces = createPieceEncoder(vocabulary, cuts);
-  const { reset, scan } = createScanner(pattern, cuts);
   const utf8 = new TextEncoder();
   const sharedBytes = new Uint8Array(8 * SECTION);
   const sharedView = new DataView(sharedBytes.buffer);
@@ -35,9 +33,10 @@ export function createEncoder(vocabulary: Vocabulary, pattern: State): Encoder {
         view = new DataView(larger.buffer);
       }
       // A lone surrogate becomes U+FFFD here, as it does in tiktoken.
-      const room = carried > 0 ? bytes.subarray(carried) : bytes;
-      const size = carried + utf8.encodeInto(text.slice(start, end), room).written;
-      const pieces = scan(bytes, carried, size, end === text.length);
+      const { written } = utf8.encodeInto(text.slice(start, end), section);
+      bytes.set(section.subarray(0, written), carried);
+      const size = carried + written;
+      const pieces = scan(written, carried, written === end - start, end === text.length);
       count += encodePieces(view, pieces, out);
 
       const done = cuts[pieces]!;

@@ -4,38 +4,40 @@ export const NO_RANK = 0x3fffff;
 export interface MergeTable {
   /** The rank of the merge that joins two tokens, or NO_RANK. */
   findRank: (left: number, right: number) => number;
-  /** Makes the merge of this rank known. Ranks start at 1. */
-  addMerge: (rank: number) => void;
+  /** Ranks start at 1. Of two merges of the same pair, the one that was added first counts. */
+  addMerge: (left: number, right: number, rank: number) => void;
 }
 
-function hashPair(left: number, right: number): number {
-  return Math.imul(Math.imul(left, 0x2c1b3c6d) ^ right, 0x9e3779b1);
-}
-
-/** The merge of rank r joins `parents[2r]` and `parents[2r + 1]`. */
-export function createMergeTable(parents: Int32Array): MergeTable {
-  const rankBits = 32 - Math.clz32(parents.length >> 1);
-  const shift = 31 - rankBits;
-  // A slot holds a rank under spare bits of its hash, so that a miss seldom has to read `parents`.
-  const slots = new Int32Array(2 << rankBits);
+/**
+ * A slot is two words, so that a look-up reads one place in memory. They hold the left token
+ * (21 bits), the right one (21) and the rank (22).
+ */
+export function createMergeTable(merges: number): MergeTable {
+  const bits = 33 - Math.clz32(merges | 1);
+  // Written at once, because a page that is read first costs the system twice the work.
+  const slots = new Int32Array(2 << bits).fill(0);
   const mask = slots.length - 1;
+  const slotOf = (left: number, right: number): number =>
+    (Math.imul(Math.imul(left, 0x2c1b3c6d) ^ right, 0x9e3779b1) >>> (32 - bits)) << 1;
 
   return {
     findRank(left, right) {
-      const hash = hashPair(left, right);
-      for (let slot = hash >>> shift; ; slot = (slot + 1) & mask) {
-        const entry = slots[slot]!;
-        if (entry === 0) return NO_RANK;
-        const rank = entry ^ (hash << rankBits);
-        if (rank >>> rankBits !== 0) continue;
-        if (parents[2 * rank] === left && parents[2 * rank + 1] === right) return rank;
+      const first = (left << 11) | (right >> 10);
+      for (let slot = slotOf(left, right); ; slot = (slot + 2) & mask) {
+        const second = slots[slot | 1]!;
+        if (second === 0) return NO_RANK;
+        const rank = second ^ (right << 22);
+        if (((slots[slot]! ^ first) | (rank >> 22)) === 0) return rank;
       }
     },
-    addMerge(rank) {
-      const hash = hashPair(parents[2 * rank]!, parents[2 * rank + 1]!);
-      let slot = hash >>> shift;
-      while (slots[slot] !== 0) slot = (slot + 1) & mask;
-      slots[slot] = (hash << rankBits) | rank;
+    addMerge(left, right, rank) {
+      let slot = slotOf(left, right);
+      const first = (left << 11) | (right >> 10);
+      for (; slots[slot | 1] !== 0; slot = (slot + 2) & mask) {
+        if (((slots[slot]! ^ first) | ((slots[slot | 1]! ^ (right << 22)) >> 22)) === 0) return;
+      }
+      slots[slot] = first;
+      slots[slot | 1] = (right << 22) | rank;
     },
   };
 }

@@ -14,11 +14,8 @@ export type PieceEncoder = (view: DataView, pieces: number, out?: number[]) => n
 /** Piece n is the bytes from `cuts[n]` to `cuts[n + 1]`. No token crosses a cut. */
 export function createPieceEncoder(vocabulary: Vocabulary, cuts: Int32Array): PieceEncoder {
   const { lengths, findPiece, findCharacter } = vocabulary;
-  const { find, countKnown, countAt, tokenAt } = createPieceCache(
-    createMerge(vocabulary),
-    findPiece,
-  );
-  const missed = new Int32Array(cuts.length);
+  const merge = createMerge(vocabulary);
+  const { find, store, countKnown, missed } = createPieceCache(cuts, merge, findPiece);
   const sharedSizes = new Uint16Array(4096);
 
   /** Where merging starts from characters, a window must hold whole ones. */
@@ -27,7 +24,7 @@ export function createPieceEncoder(vocabulary: Vocabulary, cuts: Int32Array): Pi
   }
 
   function append(entry: number, out: number[]): void {
-    for (let index = 0; index < countAt(entry); index++) out.push(tokenAt(entry, index));
+    for (let index = 1; index <= store[entry]!; index++) out.push(store[entry + index]!);
   }
 
   /**
@@ -53,26 +50,26 @@ export function createPieceEncoder(vocabulary: Vocabulary, cuts: Int32Array): Pi
       do {
         const target = Math.max(0, 2 * kept - count - 2);
         while (kept > target || isInsideSymbol(view, from)) from -= sizes[--kept]!;
-        entry = find(view, from, to, false);
-      } while (kept > 0 && lengths[tokenAt(entry, 0)] !== sizes[kept]);
+        entry = find(view, from, to, 1);
+      } while (kept > 0 && lengths[store[entry + 1]!] !== sizes[kept]);
 
       if (out) {
         for (; count > kept; count--) out.pop();
         append(entry, out);
       }
-      count = kept + countAt(entry);
-      for (let at = kept; at < count; at++) sizes[at] = lengths[tokenAt(entry, at - kept)]!;
+      count = kept + store[entry]!;
+      for (let at = kept; at < count; at++) sizes[at] = lengths[store[entry + 1 + at - kept]!]!;
     }
     return count;
   }
 
-  function countPieces(view: DataView, pieces: number): number {
-    let count = countKnown(view, cuts, pieces, missed);
+  function countMissed(view: DataView): number {
+    let count = 0;
     for (let miss = 0; missed[miss] !== -1; miss++) {
       const start = cuts[missed[miss]!]!;
       const end = cuts[missed[miss]! + 1]!;
-      if (end - start <= WINDOW) count += countAt(find(view, start, end, true));
-      else count += encodeLong(view, start, end);
+      count +=
+        end - start <= WINDOW ? store[find(view, start, end, 0)]! : encodeLong(view, start, end);
     }
     return count;
   }
@@ -82,11 +79,12 @@ export function createPieceEncoder(vocabulary: Vocabulary, cuts: Int32Array): Pi
     for (let piece = 0; piece < pieces; piece++) {
       const start = cuts[piece]!;
       const end = cuts[piece + 1]!;
-      if (end - start <= WINDOW) append(find(view, start, end, true), out);
+      if (end - start <= WINDOW) append(find(view, start, end, 0), out);
       else encodeLong(view, start, end, out);
     }
     return out.length - before;
   }
 
-  return (view, pieces, out) => (out ? encodePieces(view, pieces, out) : countPieces(view, pieces));
+  return (view, pieces, out) =>
+    out ? encodePieces(view, pieces, out) : countKnown(view, pieces) + countMissed(view);
 }

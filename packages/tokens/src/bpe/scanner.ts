@@ -1,73 +1,103 @@
+import { SECTION } from "../sections.js";
 import { CLASS_CODES, CLASSES } from "./characters.js";
 import type { State } from "./patterns.js";
 
 /** The most cuts that a pattern holds at once. */
 export const MAX_HELD = 3;
 
+// Indexes are masked with these, which spares V8 its own check of each.
+const BYTES = 4 * SECTION - 1;
+const CUTS = 2 * SECTION - 1;
+const ROWS = 0x3f00;
+
+/** Stands for a byte that continues a character. The first byte becomes this plus 1 plus its class. */
+const CONTINUES = 0x80;
+
 export interface Scanner {
+  /** Where the caller puts a section's UTF-8. Scanning overwrites it. */
+  section: Uint8Array;
+  /** Where the pieces start and end. */
+  cuts: Int32Array;
   /** Makes ready for a new text. */
   reset: () => void;
   /**
-   * Reads on through `bytes[at..end)`, whole characters of UTF-8, and gives the number of cuts that
-   * are now certain. They are in the list from index 1 on, followed by those that are still held.
+   * Reads on through the section's `size` bytes, whose first has the position `offset`. Gives the
+   * number of cuts that are now certain. They are listed from index 1 on, and then those still held.
    */
-  scan: (bytes: Uint8Array, at: number, end: number, endsText: boolean) => number;
+  scan: (size: number, offset: number, isAscii: boolean, endsText: boolean) => number;
 }
 
-/** A move is its next state's row (a multiple of 32), the cuts that it confirms (× 4), and its hold. */
+/** A move is its next state's row (a multiple of 256), the cuts that it confirms (× 4), and its hold. */
 function compile(start: State): Uint16Array {
   const states = [start];
-  const moves: number[] = [];
+  const moves = new Uint16Array(ROWS + 256);
   // The loop also visits the states that it adds.
-  for (const [row, state] of states.entries()) {
-    for (const [column, next] of CLASSES.entries()) {
-      // A move that holds nothing writes its position past the cuts that can be held.
+  for (const [index, state] of states.entries()) {
+    const row = moves.subarray(256 * index);
+    // A move that holds nothing writes its position past the cuts that can be held.
+    row[CONTINUES] = 256 * index + MAX_HELD;
+    for (const [code, next] of CLASSES.entries()) {
       const { to, hold = MAX_HELD, confirm = 0 } = state(next);
       if (!states.includes(to)) states.push(to);
-      moves[32 * row + column] = 32 * states.indexOf(to) + 4 * confirm + hold;
+      row[CONTINUES + 1 + code] = 256 * states.indexOf(to) + 4 * confirm + hold;
     }
+    for (let byte = 0; byte < 0x80; byte++) row[byte] = row[CONTINUES + 1 + CLASS_CODES[byte]!]!;
   }
-  return new Uint16Array(moves);
+  return moves;
 }
 
-/** Runs a pattern from a table. The loop has no branch for the processor to mispredict on ASCII. */
-export function createScanner(pattern: State, cutList: Int32Array): Scanner {
+/** Runs a pattern from a table. The loop has no branch for the processor to mispredict. */
+export function createScanner(pattern: State): Scanner {
   const moveTable = compile(pattern);
   const classTable = CLASS_CODES;
-  const endClass = CLASSES.indexOf("end");
+  const section = new Uint8Array(BYTES + 1);
+  const cutList = new Int32Array(CUTS + 1);
+  const endColumn = CONTINUES + 1 + CLASSES.indexOf("end");
   let lastMove = 0;
 
-  function run(bytes: Uint8Array, at: number, end: number): number {
+  /** Replaces the bytes of each character beyond ASCII with their columns in the table. */
+  function classify(size: number): void {
     // V8 treats a table as a constant only if it is read from the closure outside the loop.
-    const moves = moveTable;
+    const bytes = section;
     const classes = classTable;
+    for (let at = 0; at < size; at++) {
+      const lead = bytes[at & BYTES]!;
+      if (lead < 0x80) continue;
+      const start = at;
+      let code = lead & (0x7f >> Math.clz32(~lead << 24));
+      for (let more = lead << 1; more & 0x80; more <<= 1) {
+        code = (code << 6) | (bytes[++at & BYTES]! & 63);
+        bytes[at & BYTES] = CONTINUES;
+      }
+      bytes[start & BYTES] = CONTINUES + 1 + classes[code]!;
+    }
+  }
+
+  function run(size: number, offset: number): number {
+    const bytes = section;
+    const moves = moveTable;
     const cuts = cutList;
+    const end = size | 0;
+    const first = offset | 0;
     let move = lastMove | 0;
     let free = 1;
-    while (at < end) {
-      const start = at;
-      let code = bytes[at++]!;
-      if (code >= 0x80) {
-        const stop = start + Math.clz32(~code << 24);
-        code &= 0x7f >> (stop - start);
-        while (at < stop) code = (code << 6) | (bytes[at++]! & 63);
-      }
-      move = moves[(move & ~31) | classes[code]!]!;
-      cuts[free + (move & 3)] = start;
-      free += (move >> 2) & 7;
+    for (let at = 0; at < end; at++) {
+      move = moves[(move & ROWS) | bytes[at & BYTES]!]!;
+      cuts[(free + (move & 3)) & CUTS] = first + at;
+      free = (free + ((move >> 2) & 7)) | 0;
     }
     lastMove = move;
-    return free - 1;
+    return free;
   }
 
   return {
+    section,
+    cuts: cutList,
     reset: () => void (lastMove = 0),
-    scan(bytes, at, end, endsText) {
-      const count = run(bytes, at, end);
-      if (!endsText) return count;
-      const move = moveTable[(lastMove & ~31) | endClass]!;
-      cutList[count + 1 + (move & 3)] = end;
-      return count + ((move >> 2) & 7);
+    scan(size, offset, isAscii, endsText) {
+      if (!isAscii) classify(size);
+      if (endsText) section[size++] = endColumn;
+      return run(size, offset) - 1;
     },
   };
 }

@@ -1,6 +1,6 @@
 // Reads the `model` part: the vocabulary and its merges.
-import { createMergeTable, NO_RANK } from "../bpe/merge-table.js";
-import { isContinuation, readCodePoint, SURROGATE_LEAD } from "../bpe/utf8.js";
+import { createMergeTable } from "../bpe/merge-table.js";
+import { characterSize, isContinuation, readCodePoint, SURROGATE_LEAD } from "../bpe/utf8.js";
 import type { FindToken, Spellings, Vocabulary } from "../bpe/vocabulary.js";
 import { show, TokensError } from "../errors.js";
 import * as file from "./file.js";
@@ -93,19 +93,32 @@ function toHex(byte: number): string {
   return byte.toString(16).toUpperCase().padStart(2, "0");
 }
 
+/** The token of each byte, or -1. */
 function findByteTokens(findToken: FindToken, fallbacks: number[]): Int32Array {
   const everyByte = new DataView(Uint8Array.from({ length: 256 }, (_, byte) => byte).buffer);
   const tokens = new Int32Array(256).map((_, byte) => {
     const own = findToken(everyByte, byte, byte + 1);
-    const token = own >= 0 ? own : (fallbacks[byte] ?? -1);
-    const isUsed = byte < 0xc0 || (byte > 0xc1 && byte < 0xf5);
-    if (token < 0 && isUsed) {
-      throw file.unsupported("model.vocab", `a vocabulary without the byte 0x${toHex(byte)}`);
-    }
-    return token;
+    return own >= 0 ? own : (fallbacks[byte] ?? -1);
   });
   tokens[SURROGATE_LEAD] = tokens[0xef]!;
   return tokens;
+}
+
+/** The first byte that UTF-8 can hold and that has no token, or -1. */
+function findMissingByte(tokenOfByte: Int32Array): number {
+  const isUsed = (byte: number): boolean => byte < 0xc0 || (byte > 0xc1 && byte < 0xf5);
+  return tokenOfByte.findIndex((token, byte) => token < 0 && isUsed(byte));
+}
+
+/** Some vocabularies lack a few rare bytes. With no token for the unknown, those are left out. */
+function dropMissingBytes(tokenOfByte: Int32Array): Splitter {
+  return (next) => (bytes, start, end) => {
+    for (let at = start; at <= end; at++) {
+      if (at < end && tokenOfByte[bytes[at]!]! >= 0) continue;
+      if (at > start) next(bytes, start, at);
+      start = at + 1;
+    }
+  };
 }
 
 function readMerges(
@@ -114,11 +127,10 @@ function readMerges(
   findToken: FindToken,
   fallbacks: Set<number>,
   seams: Seams | undefined,
-): Pick<Vocabulary, "findRank" | "addMerge" | "tokenOfRank"> {
+): Pick<Vocabulary, "findRank" | "tokenOfRank"> {
   const merges = file.readList(part, "model.merges", MAX_MERGES);
-  const parents = new Int32Array(2 * (merges.length + 1));
   const tokenOfRank = new Int32Array(merges.length + 1);
-  const table = createMergeTable(parents);
+  const { findRank, addMerge } = createMergeTable(merges.length);
   const bytes = new Uint8Array(6 * file.MAX_TEXT);
   const view = new DataView(bytes.buffer);
   const isToken = (text: unknown): text is string =>
@@ -149,12 +161,10 @@ function readMerges(
     if (fallbacks.has(left) || fallbacks.has(right) || fallbacks.has(token)) {
       throw file.unsupported(`model.merges[${rank - 1}]`, "a merge of byte fallback tokens");
     }
-    parents[2 * rank] = left;
-    parents[2 * rank + 1] = right;
     tokenOfRank[rank] = token;
-    if (table.findRank(left, right) === NO_RANK) table.addMerge(rank);
+    addMerge(left, right, rank);
   }
-  return { ...table, tokenOfRank };
+  return { findRank, tokenOfRank };
 }
 
 function splitAtSpace(merge: string): string[] {
@@ -172,20 +182,32 @@ export function readModel(model: file.Fields, isByteLevel: boolean, added: Added
   const { spellings, findToken, end } = readVocab(vocab, spell, added);
   const fallbacks = isByteLevel ? [] : findFallbacks(vocab);
   const seams = isByteLevel || takesWholePieces ? undefined : createSeams();
+  const splitters = seams ? [seams.splitter] : [];
+  const tokenOfByte = findByteTokens(findToken, fallbacks);
+  const missing = findMissingByte(tokenOfByte);
+  if (missing >= 0) {
+    if (!isByteLevel || takesWholePieces || model.unk_token || model.byte_fallback) {
+      throw file.unsupported("model.vocab", `a vocabulary without the byte 0x${toHex(missing)}`);
+    }
+    splitters.push(dropMissingBytes(tokenOfByte));
+  }
 
   const lengths = spellings.lengths.slice();
   for (const token of fallbacks) if (token >= 0) lengths[token] = 1;
   const vocabulary: Vocabulary = {
-    tokenOfByte: findByteTokens(findToken, fallbacks),
+    tokenOfByte,
     ...readMerges(model.merges, spell, findToken, new Set(fallbacks), seams),
     lengths,
-    ...(!isByteLevel && { findCharacter: findToken }),
+    ...(!isByteLevel && {
+      findCharacter: (view: DataView, at: number) =>
+        findToken(view, at, at + characterSize(view.getUint8(at))),
+    }),
     ...(takesWholePieces && { findPiece: findToken }),
   };
   return {
     vocabulary,
     spellings: respell(spellings, end, fallbacks, added),
-    splitters: seams ? [seams.splitter] : [],
+    splitters,
   };
 }
 

@@ -23,6 +23,8 @@ const SHORTHANDS: Record<string, RegExp> = {
   h: /\p{ASCII_Hex_Digit}/u,
   w: /[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}]/u,
 };
+/** Outside brackets, Oniguruma's `\w` also takes Latin-1's raised digits and fractions. */
+const LONE_WORD = /[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}²³¹¼-¾]/u;
 
 const not =
   (set: CharacterSet): CharacterSet =>
@@ -154,6 +156,8 @@ export function parsePattern(source: string, place: string): Pattern {
     if (take(".")) return { type: "character", set: not(only(10)) };
     if (take("$")) return peek((code) => code === END || code === 10);
     if (take("\\z")) return peek(only(END));
+    if (take("\\w")) return { type: "character", set: matching(LONE_WORD) };
+    if (take("\\W")) return { type: "character", set: not(matching(LONE_WORD)) };
     if (take("^")) throw unsupported(place, "^");
     if (takeMatch(/[?*+]/y)) throw malformed();
     const character = parseCharacter();
