@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+
 type Counter = (text: string) => number;
 
 export type Vocabulary = "o200k" | "cl100k";
@@ -17,6 +19,16 @@ export const EXACT = {
     const options = { disallowedSpecial: new Set<string>() };
     return (text) => library.countTokens(text, options);
   },
+  async "ai-tokenizer"(vocabulary) {
+    const encoding = await loadAiTokenizer(vocabulary);
+    return (text) => encoding.encode(text, "all").length;
+  },
+  async kitoken(vocabulary) {
+    const { Kitoken } = await import("kitoken/node");
+    const file = new URL(import.meta.resolve(`gpt-tokenizer/data/${vocabulary}_base.tiktoken`));
+    const encoding = Kitoken.from_tiktoken(readFileSync(file));
+    return (text) => encoding.encode(text, false).length;
+  },
   async tiktoken(vocabulary) {
     const { get_encoding } = await import("tiktoken");
     const encoding = get_encoding(`${vocabulary}_base`);
@@ -33,6 +45,51 @@ export const EXACT = {
 } satisfies Record<string, (vocabulary: Vocabulary) => Promise<Counter>>;
 
 export type Library = keyof typeof EXACT;
+
+async function loadAiTokenizer(vocabulary: Vocabulary) {
+  const { default: Tokenizer } = await import("ai-tokenizer");
+  return new Tokenizer(
+    await (vocabulary === "o200k"
+      ? import("ai-tokenizer/encoding/o200k_base")
+      : import("ai-tokenizer/encoding/cl100k_base")),
+  );
+}
+
+type Decoder = (tokens: number[]) => string;
+
+/** The libraries whose `decode` is measured. */
+export const DECODERS: Partial<Record<Library, (vocabulary: Vocabulary) => Promise<Decoder>>> = {
+  windrow: async (vocabulary) => (await import(`@windrow/tokens/${vocabulary}`)).decode,
+  "gpt-tokenizer": async (vocabulary) =>
+    (await import(`gpt-tokenizer/encoding/${vocabulary}_base`)).decode,
+  async "ai-tokenizer"(vocabulary) {
+    const encoding = await loadAiTokenizer(vocabulary);
+    return (tokens) => encoding.decode(tokens);
+  },
+};
+
+const readJson = (file: string): object => JSON.parse(readFileSync(file, "utf8")) as object;
+
+/** The libraries that read a tokenizer.json. Each finds added tokens, and adds no start token. */
+export const OPEN = {
+  async windrow(file) {
+    const { fromTokenizerJson } = await import("@windrow/tokens/huggingface");
+    return fromTokenizerJson(readJson(file)).countTokens;
+  },
+  async "@huggingface/tokenizers"(file) {
+    const { Tokenizer } = await import("@huggingface/tokenizers");
+    const tokenizer = new Tokenizer(readJson(file), {});
+    // This is quicker than `encode`, which also looks up each token's id.
+    return (text) => tokenizer.tokenize(text, { add_special_tokens: false }).length;
+  },
+  async kitoken(file) {
+    const { Kitoken } = await import("kitoken/node");
+    const tokenizer = Kitoken.from_tokenizers(readFileSync(file));
+    return (text) => tokenizer.encode(text, true).length;
+  },
+} satisfies Record<string, (file: string) => Promise<Counter>>;
+
+export type OpenLibrary = keyof typeof OPEN;
 
 /** Milliseconds of processor time, on all threads, so that other programs disturb it little. */
 export function cpuMs(): number {

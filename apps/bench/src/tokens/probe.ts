@@ -1,17 +1,25 @@
 // One measurement of one library, in a process of its own. Prints a list of numbers as JSON.
 import * as corpus from "../../../../packages/tokens/scripts/corpus.js";
+import { tokenizerFile, type Family } from "../../../../packages/tokens/scripts/vocabularies.js";
 import { dataFolder } from "../report.js";
-import { cpuMs, EXACT, timed, type Library, type Vocabulary } from "./counters.js";
+import { cpuMs, DECODERS, EXACT, OPEN, timed } from "./counters.js";
+import type { Library, OpenLibrary, Vocabulary } from "./counters.js";
 
 const [library, vocabulary, probe, subject = ""] = process.argv.slice(2) as [
-  Library,
-  Vocabulary,
+  string,
+  string,
   string,
   string?,
 ];
-const load = (): Promise<(text: string) => number> => EXACT[library](vocabulary);
+
+function load(): Promise<(text: string) => number> {
+  if (vocabulary === "o200k" || vocabulary === "cl100k")
+    return EXACT[library as Library](vocabulary);
+  return OPEN[library as OpenLibrary](tokenizerFile(vocabulary as Family));
+}
 
 function readTexts(name: string): string[] {
+  if (name === "some transcripts") return readTexts("transcripts").filter((_, at) => at % 4 === 0);
   if (name === "transcripts") {
     return corpus.transcriptFiles(dataFolder("")).flatMap(corpus.transcriptStrings);
   }
@@ -38,8 +46,40 @@ const PROBES: Record<string, () => Promise<number[]>> = {
     let tokens = 0;
     const pass = (): void => void (tokens = texts.reduce((sum, text) => sum + count(text), 0));
     const first = timed(pass);
-    const again = Math.min(...Array.from({ length: first > 2000 ? 1 : 3 }, () => timed(pass)));
+    const again = Math.min(...Array.from({ length: first > 500 ? 1 : 3 }, () => timed(pass)));
     return [Buffer.byteLength(texts.join("")) / 1e6, tokens, first, again];
+  },
+
+  /** As `speed` begins, then the milliseconds of loading, and the megabytes that were added. */
+  async whole() {
+    const texts = readTexts(subject);
+    const [resident, held] = await megabytes();
+    const start = cpuMs();
+    const count = await load();
+    const loading = cpuMs() - start;
+    await megabytes();
+    let tokens = 0;
+    const first = timed(() => void (tokens = texts.reduce((sum, text) => sum + count(text), 0)));
+    const after = await megabytes();
+    const peak = process.resourceUsage().maxRSS * 1.024e-3;
+    // Used once more, so that the library was not collected above.
+    count("");
+    const size = Buffer.byteLength(texts.join("")) / 1e6;
+    return [size, tokens, first, loading, after[0] - resident, after[1] - held, peak - resident];
+  },
+
+  /** Megabytes of text, and the milliseconds of decoding each string's tokens once. */
+  async decode() {
+    const texts = readTexts(subject);
+    // A copy of its own, so that the library that is measured starts cold.
+    const { encode } = await import(`${import.meta.resolve(`@windrow/tokens/${vocabulary}`)}?own`);
+    const lists = texts.map((text): number[] => encode(text));
+    const decode = await DECODERS[library as Library]!(vocabulary as Vocabulary);
+    await megabytes();
+    let bytes = 0;
+    // Reading the result makes V8 join a string that was built from parts, as any use would.
+    const time = timed(() => lists.forEach((list) => (bytes += Buffer.byteLength(decode(list)))));
+    return [bytes / 1e6, time];
   },
 
   /** Milliseconds from the import to the first count: by the clock, and of processor time. */
