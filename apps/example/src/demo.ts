@@ -7,6 +7,10 @@ import { filesIn, linesOf } from "./tools.js";
 
 const TOUR = { files: 14, leastChars: 1200, mostChars: 4000 };
 const SIGN_OFF = "Make hay while the sun shines.";
+const INTRODUCTION = `An agent reads this code. Its model is a script, which claims a window of ${WINDOW.claimed} tokens
+and has ${WINDOW.actual}. The tools, the overflow and the compactions are real. Each bar is one call
+of the model, and shows how full its window was. A compaction clips long texts, masks old tool
+results, and folds old messages into a recap. For a real model, add: --model provider/id`;
 
 type Pages = Map<string, string[]>;
 
@@ -45,13 +49,7 @@ export async function demonstrate(
   folder: string,
 ): Promise<boolean> {
   const pages = await pagesIn(folder);
-  say(
-    `An agent reads this code. Its model is a script, which claims a window of ${WINDOW.claimed} tokens`,
-  );
-  say(
-    `and has ${WINDOW.actual}. The tools, the overflow and the compactions are real. Each bar is one call`,
-  );
-  say("of the model, and shows how full its window was. For a real model: --model provider/id");
+  say(INTRODUCTION);
 
   const seen = new Set<string>();
   async function watch(events: AsyncIterable<TurnEvent>): Promise<Outcome | undefined> {
