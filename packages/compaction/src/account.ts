@@ -1,7 +1,8 @@
-import { LISTS, type Ledger } from "./read/ledger.js";
-import { noteInMask } from "./markers.js";
+import { noteInMask, withoutClipMarker } from "./markers.js";
 import { sum } from "./numbers.js";
 import type { Settings } from "./options.js";
+import { GAP, ledgerKind, type Event, type Facts } from "./read/facts.js";
+import { LEDGER_KINDS } from "./read/ledger.js";
 import type { Receipt } from "./receipt.js";
 import type { Shrunk } from "./shrink.js";
 import { partTokens } from "./size/request.js";
@@ -10,7 +11,8 @@ import { messagesOf, tokensOf, type View } from "./view/view.js";
 
 function stageOf(change: Change): keyof Receipt["stages"] {
   if (change === null) return "staleReasoning";
-  return noteInMask(change.output ?? change.text ?? "") === undefined ? "clip" : "mask";
+  const text = change.output ?? change.text ?? "";
+  return noteInMask(text) === undefined || withoutClipMarker(text) !== text ? "clip" : "mask";
 }
 
 function stagesOf(before: View, { view, folded }: Shrunk, settings: Settings): Receipt["stages"] {
@@ -41,12 +43,33 @@ function stagesOf(before: View, { view, folded }: Shrunk, settings: Settings): R
   return stages;
 }
 
-function ledgerOf({ requests, lists, omitted }: Ledger): Receipt["ledger"] {
-  const kinds = (["requests", ...LISTS] as const).map((kind) => {
-    const kept = kind === "requests" ? requests.length : lists[kind].length;
-    return [kind, { kept, omitted: omitted[kind] ?? 0 }] as const;
-  });
-  return Object.fromEntries(kinds.filter(([, { kept, omitted }]) => kept + omitted > 0));
+function isShortened(event: Event): boolean {
+  if (event.type === "said") return event.text.includes(GAP);
+  const { label, outcome, lines, length = 1 } = event;
+  return (
+    label.endsWith("…") ||
+    !!outcome?.quote.endsWith("…") ||
+    length === 0 ||
+    lines.length + 1 < length
+  );
+}
+
+function ledgerOf({ events, files, todos, skills, omitted }: Facts): Receipt["ledger"] {
+  const ledger: Receipt["ledger"] = {};
+  for (const kind of LEDGER_KINDS) {
+    const own = events.filter((event) => ledgerKind(event) === kind);
+    const listed =
+      kind === "todos"
+        ? todos
+        : kind === "skills"
+          ? skills
+          : files.filter(({ status }) => status === kind);
+    const shortened = own.filter(isShortened).length;
+    const counts = { kept: own.length + listed.length, omitted: omitted[kind] ?? 0 };
+    if (counts.kept + counts.omitted > 0)
+      ledger[kind] = { ...counts, ...(shortened > 0 && { shortened }) };
+  }
+  return ledger;
 }
 
 /** The receipt for going from `before` to `after`. `sent` is what the result is compared with. */
@@ -71,7 +94,7 @@ export function account(
     messagesAfter: messages.length,
     firstChangedIndex: differs === -1 ? shorter : differs,
     stages,
-    ledger: newRecap ? ledgerOf(newRecap.content.ledger) : {},
+    ledger: newRecap ? ledgerOf(newRecap.content.facts) : {},
     summary: after.summary ?? { status: "none", calls: 0 },
     warnings: view.warnings,
   };

@@ -8,7 +8,7 @@ import {
   faultsIn,
   filler,
   FORMATS,
-  ledgerOf,
+  requestsIn,
   say,
   scripted,
   step,
@@ -66,9 +66,10 @@ test.each(FORMATS)(
       });
       expect(result.receipt.stages.fold.items).toBeGreaterThan(0);
     }
-    expect(result.recap).toContain(`<user answered>${complaint}</user>`);
-    expect(result.recap).toContain("issue_refund(order_id=1182, amount=249.9) → ok: ");
-    expect(result.recap).toContain("refund.id=re_8Hq2Zk, refund.status=succeeded");
+    expect(result.recap).toContain(`\nuser: ${complaint}\n`);
+    expect(result.recap).toMatch(
+      /\ncall: issue_refund\(order_id=1182, amount=249.9\) → .*id=re_8Hq2Zk, status=succeeded/,
+    );
   },
 );
 
@@ -131,18 +132,20 @@ describe("the stages", () => {
       const { stages } = (await compact(messages, { maxTokens: 4000, count })).receipt;
       return Object.keys(stages).filter((stage) => stages[stage].items > 0);
     };
-    expect(await stagesFor([user(filler(5000)), ...busywork(3)])).toEqual(["clip"]);
+    expect(await stagesFor([user("Go."), ...busywork(1, 5000)])).toEqual(["clip"]);
     expect(await stagesFor([user("Go."), ...busywork(15)])).toEqual(["mask"]);
     expect(await stagesFor([user("Go."), ...busywork(100)])).toContain("fold");
   });
 
-  test("leave the newest turns a quarter of the aim, however much the ledger wants", async () => {
+  test("leave the newest turns their share of the aim, however much the recap wants", async () => {
     const messages = [
       user("Go."),
       ...times(900, (index) => step("run", { cmd: `make target-${index}` }, filler(100))),
     ];
     const result = await compact(messages, { maxTokens: 4000, count });
-    expect(countRequest(result.messages.slice(1), { count })).toBeGreaterThanOrEqual(600);
+    expect(countRequest(result.messages.slice(1), { count })).toBeGreaterThanOrEqual(
+      0.18 * 2400 - 70,
+    );
     expect(result.receipt.tokensAfter).toBeLessThanOrEqual(2403);
   });
 
@@ -284,7 +287,7 @@ describe("the summariser", () => {
       status: "failed",
       cause: "timed out after 5 ms",
     });
-    expect(ledgerOf(result).requests).toHaveLength(1);
+    expect(requestsIn(result)).toHaveLength(1);
   });
 
   test("cannot put the conversation in the receipt through its error", async () => {

@@ -1,6 +1,6 @@
 export type JsonContainer = Record<string, unknown> | unknown[];
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g;
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -10,9 +10,9 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 export function parseContainer(text: string): JsonContainer | undefined {
   if (!/^\s*(?:\{\s*["}]|\[\s*[-\d"[\]{tfn])/.test(text)) return undefined;
   try {
-    return JSON.parse(
-      /[:,[]\s*-?\d{16}/.test(text) ? quoteLongIntegers(text) : text,
-    ) as JsonContainer;
+    const value = JSON.parse(text) as JsonContainer;
+    if (!/[:,[]\s*-?\d{16}/.test(text)) return value;
+    return JSON.parse(quoteLongIntegers(text)) as JsonContainer;
   } catch {
     return undefined;
   }

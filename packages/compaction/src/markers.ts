@@ -2,9 +2,7 @@
 import type { MediaPart, Message, Part } from "@windrow/messages";
 import { hash } from "./text.js";
 
-const MASK = /^\[windrow v1: [^\n]{1,80} masked, [^\n]{1,80}ref w\d{9}[^\n]{0,160}\](?:\n|$)/;
-/** A longer text only imitates a mask, and must not be spared clipping as masks are. */
-const LONGEST_MASK = 1600;
+const MASK = /^\[windrow v([12]): [^\n]{1,80} masked, [^\n]{1,80}ref w\d{9}[^\n]{0,160}\](?:\n|$)/;
 const CLIP = /\[windrow v1: (\d+) characters clipped, ref (w\d{9})[^\]\n]{0,160}\]/;
 
 export const REFERENCE = /\bw\d{9}\b/g;
@@ -21,8 +19,11 @@ export function referenceToMedia(media: MediaPart): string {
   return referenceTo(media.data ?? media.url ?? JSON.stringify(media.native ?? null));
 }
 
-/** The reference and length of the text that `text` is, or that it was clipped from. */
+/** The reference and length of the text that `text` is, or that it was clipped or masked from. */
 export function originOf(text: string): { reference: string; length: number } {
+  const [, length, masked] =
+    /, (\d+) [^\n]{1,80}?ref (w\d{9})/.exec(readMask(text)?.marker ?? "") ?? [];
+  if (masked) return { reference: masked, length: Number(length) };
   const [marker, missing, reference] = CLIP.exec(text) ?? [];
   return marker && reference
     ? { reference, length: text.length - marker.length + Number(missing) }
@@ -41,26 +42,26 @@ export function maskMarker(
   reference: string,
   recallTool?: string,
 ): string {
-  return `[windrow v1: ${what} masked, ${size}, ref ${reference}${offer(recallTool)}]`;
+  return `[windrow v2: ${what} masked, ${size}, ref ${reference}${offer(recallTool)}]`;
 }
 
-export function withoutClipMarker(text: string): string {
-  return text.replace(CLIP, "");
+export function withoutClipMarker(text: string, replacement = ""): string {
+  return text.replace(CLIP, replacement);
+}
+
+/** The parts of a mask, or `undefined` if `text` is none. */
+export function readMask(
+  text: string,
+): { version: number; marker: string; note: string } | undefined {
+  const [marker, version] = MASK.exec(text) ?? [];
+  return marker === undefined
+    ? undefined
+    : { version: Number(version), marker, note: text.slice(marker.length) };
 }
 
 /** What a mask says below its marker, or `undefined` if `text` is no mask. */
 export function noteInMask(text: string): string | undefined {
-  const marker = text.length > LONGEST_MASK ? undefined : MASK.exec(text)?.[0];
-  return marker === undefined ? undefined : text.slice(marker.length);
-}
-
-/** A mask calls what a command printed its `output`, and what any other tool gave its `result`. */
-export function masksTerminalOutput(text: string): boolean {
-  return /^\[windrow v1: [^\n,]*output masked, /.test(text);
-}
-
-export function masksResult(text: string): boolean {
-  return /^\[windrow v1: [^\n,]*(?:output|result) masked, /.test(text);
+  return readMask(text)?.note;
 }
 
 /** Whether all of a message is Windrow's own, as a repair's stand-in for a lost result is. */
@@ -71,5 +72,5 @@ export function isStandIn({ parts }: Message): boolean {
 }
 
 export function hasMarker(text: string): boolean {
-  return text.includes("[windrow v1: ") || text.startsWith("[windrow:");
+  return text.includes("[windrow v") || text.startsWith("[windrow:");
 }

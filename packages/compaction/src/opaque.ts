@@ -1,4 +1,4 @@
-import type { OpaquePart, Part } from "@windrow/messages";
+import type { MediaPart, OpaquePart, Part } from "@windrow/messages";
 
 /** Encoded files and ciphertext, which the model does not read as text. */
 export const ENCODED_BLOB = /^(?:data:[^,]{0,100},)?[\w+/=-]{1000}/;
@@ -15,4 +15,14 @@ export function wholeOutput(part: Extract<Part, { output: string }>): string {
   if (part.type === "tool" || !part.attachments) return part.output;
   const blocks = part.attachments.filter((block) => block.type === "opaque").map(opaqueText);
   return [part.output, ...blocks].filter(Boolean).join("\n");
+}
+
+/** The text of an attached file, if it is a text file. */
+export function attachedText({ mediaType, data }: MediaPart): string | undefined {
+  if (!data || !/^text\/|[/+](?:json|xml|ya?ml|x-ndjson)\b/.test(mediaType)) return undefined;
+  try {
+    return new TextDecoder().decode(Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0)));
+  } catch {
+    return undefined;
+  }
 }

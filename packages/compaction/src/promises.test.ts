@@ -6,7 +6,7 @@ import {
   count,
   deepFreeze,
   faultsIn,
-  ledgerOf,
+  requestsIn,
   scripted,
   stringsIn,
   textOf,
@@ -163,8 +163,7 @@ describe("in every format", () => {
       const result = await compact(messages, options);
       if (result.recap === undefined) return;
       expect(result.recap.match(/<\/windrow-recap>/g)).toHaveLength(1);
-      for (const { text } of ledgerOf(result).requests)
-        expect(text).toMatch(/^(Request|\[windrow v1)/);
+      for (const text of requestsIn(result)) expect(text).toMatch(/^Request/);
     }));
 
   test("a compactor rebuilt from its state at every step sends the same, extending requests", () =>

@@ -1,19 +1,18 @@
+import { fitWhatStays } from "./choose/newest-step.js";
+import { chooseTurns, type Turns } from "./choose/turns.js";
+import { OUTPUT_TOKEN_CAP } from "./constants.js";
 import { ContextTooSmallError } from "./errors.js";
-import { emptyLedger } from "./read/ledger.js";
+import { fill, spareRoom, type Filled, type Job } from "./fill.js";
 import type { Settings } from "./options.js";
-import { recapMessage } from "./recap/compose.js";
-import { summaryRoom, withoutRemarks } from "./recap/fit.js";
-import { FRAMING } from "./size/request.js";
+import { noFacts } from "./read/facts.js";
+import { createReader } from "./read/read.js";
 import type { SummaryReceipt } from "./receipt.js";
-import { firstThatCouldStay, QUARTER, recentTurns } from "./stages/bounds.js";
-import { clipOversizedItems, squeeze, unclippableTokens } from "./stages/clip.js";
-import { planFold } from "./stages/fold.js";
-import { maskOldest } from "./stages/mask.js";
+import { withBridges, withoutBridges } from "./view/bridges.js";
+import { looseTokens, type Entry, type Group } from "./view/entry.js";
 import { dropStaleReasoning, firstEdit } from "./view/stale-reasoning.js";
-import { newestStep } from "./view/steps.js";
-import { withBridges } from "./view/bridges.js";
-import { isHeld, looseTokens, type Entry, type Group } from "./view/entry.js";
 import { looseTokensOf, tokensOf, type View } from "./view/view.js";
+import { SHARES } from "./weigh/weights.js";
+import { tokensWhenMasked } from "./write/masks.js";
 
 export interface Shrunk {
   view: View;
@@ -32,138 +31,107 @@ export interface Draft {
   withSummary: (summary: string) => Shrunk;
 }
 
-interface Room {
-  /** What the system prompt, tools and pins leave of the limit. */
-  room: number;
-  aim: number;
-}
+/** Less unused room than this share of the aim is not worth choosing again for. */
+const LEAST_UNUSED = 0.1;
 
-/** Applies `stage` to the groups from `start` up to `end`, if the view is still over the aim. */
-function within(
-  view: View,
-  [start, end]: [number, number],
-  aim: number,
-  stage: (groups: Group[], excess: number) => Group[],
-): View {
-  const { groups } = view;
-  const excess = looseTokensOf(view) - aim;
-  if (excess <= 0 || start >= end) return view;
-  return {
-    ...view,
-    groups: [
-      ...groups.slice(0, start),
-      ...stage(groups.slice(start, end), excess),
-      ...groups.slice(end),
-    ],
-  };
-}
-
-/**
- * Clips what can be neither masked nor folded: the newest step, and what shares a group with a pin.
- * Their text may take half of the aim, or all that the older turns leave of it.
- */
-function clipWhatStays(view: View, { room, aim }: Room, settings: Settings): View {
-  const newest = newestStep(view.groups);
-  const stays = (group: Group, index: number): boolean => index >= newest || isHeld(group);
-  const staying = view.groups.filter(stays);
-  const others = looseTokensOf(view) - looseTokens(staying);
-  const unclippable = unclippableTokens(staying, settings);
-  const bridges = looseTokens(withBridges(staying, settings)) - looseTokens(staying);
-  const leastRecap = recapMessage({ folded: 1e6, ledger: emptyLedger() }, 0, settings).entry.tokens;
-  const forOthers = Math.min(others, Math.max(leastRecap + bridges, (room - unclippable) / 2));
-  const budget = Math.min(Math.max(unclippable + aim / 2, aim - others), room - forOthers);
-  const clipped = squeeze(staying, budget, settings).values();
-  return {
-    ...view,
-    groups: view.groups.map((group, index) =>
-      stays(group, index) ? (clipped.next().value ?? group) : group,
-    ),
-  };
+export function createJob(start: View, settings: Settings): Job {
+  const room = Math.max(0, settings.maxTokens - (tokensOf(start) - looseTokensOf(start)));
+  const messages = withoutBridges(start.groups)
+    .flat()
+    .map(({ original }) => original);
+  const read = createReader(start.recap?.content.facts ?? noFacts(), messages, settings);
+  return { start, read, room, aim: Math.floor(room * settings.budgetRatio), settings };
 }
 
 function tooSmall(view: View, { maxTokens }: Settings): ContextTooSmallError {
   const { system, tools, framing } = view.fixed;
-  const recap = view.recap?.entry.tokens ?? 0;
   return new ContextTooSmallError(maxTokens, {
     system,
     tools,
     pins: tokensOf(view) - looseTokensOf(view) - system - tools - framing,
     newestStep: looseTokens(view.groups),
-    framing: framing + recap,
+    framing: framing + (view.recap?.entry.tokens ?? 0),
   });
 }
 
-/** Runs the stages on a view that is too large, cheapest first, until it meets the aim. */
-function run(start: View, settings: Settings): Shrunk & { draft?: Draft } {
-  const room = Math.max(0, settings.maxTokens - (tokensOf(start) - looseTokensOf(start)));
-  const aim = Math.floor(room * settings.budgetRatio);
-  const fits = (view: View): boolean => tokensOf(view) <= settings.maxTokens;
-  const from = firstThatCouldStay(start.groups, aim, settings);
-
-  let view = within(start, [from, newestStep(start.groups)], aim, (groups, excess) =>
-    clipOversizedItems(groups, { cap: Math.floor(aim * QUARTER), excess }, settings),
+/** The view with `groups` in place of its own, and nothing folded or masked. */
+function unfolded({ start, settings }: Job, groups: readonly Group[]): View {
+  const valid = dropStaleReasoning(
+    groups,
+    firstEdit(withoutBridges(start.groups), groups),
+    settings,
   );
-  if (looseTokensOf(view) > aim) view = clipWhatStays(view, { room, aim }, settings);
-  // Where a fold is certain, it masks the turns that it keeps, and no time goes on the others.
-  if (from === 0) {
-    view = within(view, [0, recentTurns(view.groups, aim)], aim, (groups, excess) =>
-      maskOldest(groups, excess, settings),
-    );
-  }
-  const withoutStale = (source: number): View => ({
-    ...view,
-    groups: dropStaleReasoning(view.groups, source, settings),
-  });
-  const unfolded = from === 0 ? withoutStale(firstEdit(start.groups, view.groups)) : view;
-  if (from === 0 && looseTokensOf(unfolded) <= aim && fits(unfolded))
-    return { view: unfolded, folded: 0 };
+  return { ...start, groups: withBridges(valid, settings) };
+}
 
-  const fold = planFold(withoutStale(0), from, aim, settings);
-  const { kept, folded, recap } = fold;
-  const recapRoom = Math.min(fold.recapRoom, room - looseTokens(kept));
-  const plain = {
-    ...view,
-    groups: kept,
-    recap: recapMessage(recap, recapRoom, settings),
-  };
-  const needless = (folded.length === 0 && !view.recap) || tokensOf(unfolded) <= tokensOf(plain);
-  if (from === 0 && needless) {
-    if (!fits(unfolded)) throw tooSmall(unfolded, settings);
-    return { view: unfolded, folded: 0 };
-  }
-  if (!fits(plain)) throw tooSmall(plain, settings);
-
-  const lost = folded.filter(({ role }) => role === "system").length;
-  const warnings =
-    lost > 0 ? [`${lost} system messages beside the prompt were folded. Pin one to keep it.`] : [];
-  const result = {
-    view: { ...plain, warnings: [...view.warnings, ...warnings] },
-    folded: fold.given,
-  };
-  const gone = new Set(folded);
-  const ledger = withoutRemarks(recap.ledger);
-  const draft: Draft = {
-    leaving: start.groups.flat().filter(({ original }) => gone.has(original)),
-    room: summaryRoom(recap.ledger, recapRoom - FRAMING.message, settings),
-    withSummary: (summary) => ({
-      ...result,
-      view: {
-        ...result.view,
-        recap: recapMessage({ ...recap, ledger, summary }, recapRoom, settings),
-      },
-    }),
-  };
-  return { ...result, draft };
+function finish({ settings }: Job, { view, folded }: Shrunk, turns?: Turns): Shrunk {
+  if (tokensOf(view) > settings.maxTokens) throw tooSmall(view, settings);
+  const lost = turns?.folded.filter(({ original }) => original.role === "system").length;
+  const warnings = lost
+    ? [`${lost} system messages beside the prompt were folded. Pin one to keep it.`]
+    : [];
+  return { view: { ...view, warnings: [...view.warnings, ...warnings] }, folded };
 }
 
 /** Compacts a view that is too large, with no model. */
 export function shrink(start: View, settings: Settings): Shrunk {
-  const { view, folded } = run(start, settings);
-  return { view, folded };
+  if (start.leaveAlone) return { view: start, folded: 0 };
+  const job = createJob(start, settings);
+  const { aim } = job;
+  if (looseTokensOf(start) <= aim) return finish(job, { view: start, folded: 0 });
+  const groups = fitWhatStays(start, job, settings);
+  const clipped = unfolded(job, groups);
+  const fits = (view: View): boolean => tokensOf(view) <= settings.maxTokens;
+  if (looseTokensOf(clipped) <= aim) return finish(job, { view: clipped, folded: 0 });
+
+  const whenMasked = (group: Group): number => tokensWhenMasked(group, settings);
+  function attempt(floor: number, mayMask = true): Filled & { turns: Turns } {
+    const turns = chooseTurns(groups, {
+      aim,
+      floor,
+      whenMasked: mayMask ? whenMasked : undefined,
+      hasRecap: start.recap !== undefined,
+    });
+    return { ...fill(job, turns), turns };
+  }
+  let best = attempt(aim * SHARES.newestTurns);
+  if (!fits(best.view)) best = attempt(0, false);
+  else if (best.unused > aim * LEAST_UNUSED && best.turns.folded.length > 0) {
+    const longer = attempt(looseTokens(best.view.groups) + best.unused);
+    if (fits(longer.view)) best = longer;
+  }
+  return tokensOf(clipped) <= tokensOf(best.view)
+    ? finish(job, { view: clipped, folded: 0 })
+    : finish(job, best, best.turns);
 }
 
-/** The same, with room left for a summary. */
+/** The same, with room left for a summary. Nothing is masked, so that one summary covers all that leaves. */
 export function draftForSummary(start: View, settings: Settings): Draft {
-  const { draft, ...plain } = run(start, settings);
-  return draft ?? { leaving: [], room: 0, withSummary: () => plain };
+  const without: Draft = { leaving: [], room: 0, withSummary: () => shrink(start, settings) };
+  if (start.leaveAlone) return without;
+  const job = createJob(start, settings);
+  const groups = fitWhatStays(start, job, settings);
+  const turns = chooseTurns(groups, {
+    aim: job.aim,
+    floor: job.aim * SHARES.newestTurns,
+    whenMasked: undefined,
+    hasRecap: true,
+  });
+  const isNeedless = turns.folded.length === 0 && !start.recap;
+  if (isNeedless || (settings.force && looseTokensOf(start) <= job.aim)) return without;
+
+  const whole = new Set(turns.kept.flat());
+  const spare = spareRoom(job, looseTokens(withBridges(turns.kept, settings)));
+  return {
+    leaving: withoutBridges(start.groups)
+      .flat()
+      .filter((entry) => !whole.has(entry)),
+    room: Math.floor(Math.min(OUTPUT_TOKEN_CAP, job.aim * SHARES.summary, spare / 2)),
+    withSummary(summary) {
+      const filled = fill(job, turns, summary);
+      return tokensOf(filled.view) <= settings.maxTokens
+        ? finish(job, filled, turns)
+        : shrink(start, settings);
+    },
+  };
 }

@@ -20,6 +20,13 @@ export function oneLine(text: string, length: number): string {
   return line.length > length || start.length < text.length ? `${head(line, length)}…` : line;
 }
 
+/** The start of a line, with an ellipsis after a whole word: half an id would read as another id. */
+export function shortened(line: string, length: number): string {
+  if (line.length <= length) return line;
+  const space = line.lastIndexOf(" ", length);
+  return space > length / 3 ? `${line.slice(0, space)} …` : `${head(line, length)}…`;
+}
+
 const MOST_KNOWN = 1000;
 
 /** For functions of a name: the same few tool names and keys come up in every step. */

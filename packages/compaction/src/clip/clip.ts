@@ -13,7 +13,10 @@ export function clipOversized(text: string, maxTokens: number, settings: ClipSet
   return value ? clipJson(text, value, maxTokens, settings) : clipText(text, maxTokens, settings);
 }
 
-export type ClipOptions = Pick<CompactOptions, "maxTokens" | "count" | "family" | "recallTool">;
+export type ClipOptions = Pick<
+  CompactOptions,
+  "maxTokens" | "count" | "family" | "model" | "recallTool"
+>;
 
 const schema = z.object({ text: string, maxTokens: positiveInteger });
 

@@ -1,5 +1,5 @@
 import type { Counter } from "@windrow/tokens";
-import { PATCH_HEADER } from "../read/call-shape.js";
+import { PATCH_HEADER } from "../read/edits.js";
 import { errorLines, mostTelling } from "../read/error-lines.js";
 import { clipMarker, originOf, withoutClipMarker } from "../markers.js";
 import { shrinkToFit } from "../numbers.js";

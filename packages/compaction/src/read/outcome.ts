@@ -1,107 +1,128 @@
-import { isRecord, parseContainer } from "../json.js";
-import { masksTerminalOutput, noteInMask, originOf, withoutClipMarker } from "../markers.js";
-import type { ToolRule } from "../tool-rules.js";
-import { head, oneLine, tail } from "../text.js";
-import type { Call, Shape } from "./call-shape.js";
-import { endsInFailure, errorLines, mostTelling } from "./error-lines.js";
-import { withoutEnvelope, type Result } from "./result.js";
-import { onlyShows } from "./shell.js";
-import { shortValues } from "./values.js";
+// How a call ended. Each verdict needs evidence; with none, or with evidence both ways, it is unknown.
+import { isRecord } from "../json.js";
+import { head, tail } from "../text.js";
+import type { Result } from "./envelope.js";
+import { endsInFailure } from "./error-lines.js";
+import type { Verdict } from "./facts.js";
+import { findMark } from "./harnesses.js";
+import { findCue, hasCue } from "./languages.js";
 
-/** The characters of a result that are worth keeping, for the kinds of call where any are. */
-const VALUES_LENGTH: Partial<Record<Shape["kind"], number>> = {
-  action: 280,
-  lookup: 200,
-  "new-todo": 60,
-};
-const EXIT_CODE =
-  /(?:exit(?:ed)?(?: with)?[ _]?(?:code|status)|return_?code)[\\"':=> ]{1,5}(-?\d+)/i;
-const OPENS_WITH_FAILURE =
-  /^\W{0,3}(?:tool_use_error|error\b|fatal\b|failed\b|[\w .-]{1,50} failed\b)/i;
-/** The wrapping that shell tools put around what a command printed. */
-const WRAPPING =
-  /^(?:Command|Chunk ID|Wall time|Original token count|Output):.*$|^Process (?:running|exited) .*$|<\/?(?:output|stdout|stderr|tool_use_error)>|<returncode>-?\d+<\/returncode>|^[[(]?(?:Command exited with |exit )code:? -?\d+[\])]?$|^\[error\]$/gim;
-// eslint-disable-next-line no-control-regex -- colour codes start with the escape character
-const COLOUR = /\u001b\[[\d;]*m/g;
+/** What a result is: news of the call, what a program printed, or a file or record that is only shown. */
+export type Content = "news" | "printed" | "shown";
 
-export function isFailure(outcome: string): boolean {
-  return /^failed(?:$|[:,])/.test(outcome);
+export interface Ending {
+  verdict: Verdict;
+  exitCode?: number | undefined;
+  /** The id of a job that is still running. */
+  job?: string | undefined;
 }
 
-/** Whether a result is a terminal's, whatever the call was named. */
-export function isTerminalOutput(output: string): boolean {
-  const start = head(output, 600);
-  return EXIT_CODE.test(start) || /^Wall time\b/m.test(start) || masksTerminalOutput(start);
+/** A result up to this long is a message about the call. A longer one is mostly content. */
+const MESSAGE_LENGTH = 400;
+/** Names, paths and quotations, whose words say nothing of the outcome. */
+const NOT_PROSE =
+  /"[^"\n]{0,200}"|`[^`\n]{0,200}`|(?<!\w)'[^'\n]{0,200}'|(?<![!-~])[!-~]{0,200}?\w[/\\_.]\w[!-~]*|(?<![!-~])\/[!-~]+/g;
+const NO_ERRORS =
+  /\b(?:no|0|zero|without) (?:errors?|failures?|failed)\b|\b(?:errors?|failed|failures?)[:=] ?(?:0|none|null|false)\b/gi;
+const ERROR_LABEL =
+  /^\W{0,3}(?:[\w.]{1,80}(?:Error|Exception)\b|Traceback \(most recent|(?:HTTP(?:\/[\d.]+)? |status:? )[45]\d\d\b)/;
+
+const STATUS_KEY = /^(?:status|state|outcome|result|status_?code|http_?status|code)$/i;
+const STATUS: [Verdict, RegExp][] = [
+  ["ok", /^(?:ok|success|successful|succeeded|done|completed?|20[014])$/i],
+  [
+    "failed",
+    /^(?:error|errored|fail|failed|failure|declined|timeout|timed.out|unauthori[sz]ed|forbidden|not.found|[45]\d\d)$/i,
+  ],
+  ["refused", /^(?:denied|rejected|refused|not.approved|execution.denied)$/i],
+  ["running", /^(?:running|queued|in.progress|started|async.launched|202)$/i],
+];
+
+function judgeWords(text: string, content: Content): Verdict {
+  const isMessage = text.length <= MESSAGE_LENGTH && (content === "news" || !text.includes("\n"));
+  const prose = head(text, MESSAGE_LENGTH).replace(NOT_PROSE, " ").replace(NO_ERRORS, " ");
+  const [firstLine = ""] = prose.split("\n", 1);
+  const refusal = findCue("refusal", firstLine);
+  if (refusal && (content === "news" || refusal.index < 16)) return "refused";
+
+  const failure = findCue("failure", firstLine);
+  const afterFailure = failure ? firstLine.slice(failure.index + failure[0].length) : "";
+  const isLabelled =
+    failure && failure.index <= 3 && (isMessage || /^[^:：\n]{0,60}[:：]/.test(afterFailure));
+  if ((isLabelled || ERROR_LABEL.test(text)) && (isMessage || content !== "shown")) return "failed";
+  if (content !== "news") return "unknown";
+
+  // What follows the first sentence of a confirmation is often advice, or an echo of the content.
+  const [sentence = ""] = firstLine.split(/(?<=[a-z]{2}) {0,2}[.:] (?=\S)/, 1);
+  const succeeds =
+    hasCue("success", sentence) && !hasCue("doubt", sentence) && !sentence.includes("?");
+  if (failure)
+    return isMessage && !hasCue("success", firstLine.slice(0, failure.index))
+      ? "failed"
+      : "unknown";
+  const isTakenBack =
+    isMessage && (hasCue("failure", prose) || /\b(?:not|however|but)\b(?! edit)/i.test(prose));
+  return succeeds && !isTakenBack ? "ok" : "unknown";
 }
 
-function exitCodeIn(output: string): number | undefined {
-  const code = (EXIT_CODE.exec(head(output, 600)) ?? EXIT_CODE.exec(tail(output, 200)))?.[1];
-  return code === undefined ? undefined : Number(code);
-}
+const isFilled = (value: unknown): boolean =>
+  typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
 
-function reportsFailure(output: string): boolean {
-  const fields = parseContainer(output);
-  if (!isRecord(fields)) return OPENS_WITH_FAILURE.test(head(output, 100));
-  const { error, errors, success, ok, status } = fields;
-  const listed = Array.isArray(errors) && errors.length > 0;
-  return Boolean(error) || listed || success === false || ok === false || status === "error";
-}
+function judgeFields(fields: Record<string, unknown>, content: Content): Verdict {
+  const { error, errors, success, ok, isError, is_error, approved, message } = fields;
+  if (isError === true || is_error === true || success === false || ok === false) return "failed";
+  // In a record that was looked up, a status or an error is the record's and not the call's.
+  const isRecordShown =
+    content === "shown" && Object.keys(fields).some((key) => /(?:^|_)id$|Id$/.test(key));
+  if (isRecordShown) return "unknown";
+  if (isFilled(error) || isFilled(errors)) return "failed";
+  if (approved === false && content === "news") return "refused";
 
-/** Many tools give no exit code, and that of `make | tail` is `tail`'s. */
-function mayHideFailure(shape: Shape, code: number | undefined): boolean {
-  if (shape.kind !== "commands") return shape.kind === "action" && code === undefined;
-  return shape.lines.every(
-    (line) => (code === undefined || line.includes("|")) && !onlyShows(line),
-  );
-}
-
-/** The `most` telling error lines and the last, which is where test runners and tracebacks conclude. */
-function errorsIn(output: string, most: number): string {
-  const fields = parseContainer(output);
-  const streams = isRecord(fields) ? [fields.output, fields.stdout, fields.stderr] : [];
-  const printed = streams.filter((stream) => typeof stream === "string").join("\n");
-  if (fields && !printed) return shortValues(output, 280);
-  const text = withoutClipMarker(printed || output)
-    .replace(COLOUR, "")
-    .replace(WRAPPING, "");
-  const all = errorLines(text);
-  const lines = new Set([...mostTelling(all, most), ...all.slice(-1)]);
-  return lines.size > 0 ? [...lines].join(" | ") : oneLine(text.trim(), 200);
-}
-
-/** A long report is cut to its opening, so it says where the rest is. */
-function valuesIn(output: string, length: number, whole: string): string {
-  const values = shortValues(output, length);
-  return output.length > 4 * length
-    ? `${values} (ref ${originOf(whole).reference})`.trim()
-    : values;
+  const found = new Set<Verdict>(success === true || ok === true ? ["ok"] : []);
+  for (const [key, value] of Object.entries(fields)) {
+    if (!STATUS_KEY.test(key) || typeof value === "object") continue;
+    // A status that is none of these, such as "pending", outweighs a flag that only says it arrived.
+    found.add(STATUS.find(([, pattern]) => pattern.test(String(value)))?.[0] ?? "unknown");
+  }
+  if (typeof message === "string" && !found.has("failed") && !found.has("refused")) {
+    const said = judgeWords(message, content);
+    if (said !== "unknown") found.add(said);
+  }
+  const [verdict = "unknown"] = found;
+  const isTrusted = found.size === 1 && (content === "news" || verdict === "failed");
+  return isTrusted ? verdict : "unknown";
 }
 
 /**
- * What came of a call, on one line: `failed, exit 1: …`, `ok: id=7`, or `ok`. A mask holds this same
- * line, so a masked result gives what the whole one would have.
+ * `printed` is the result without a shell tool's wrapping. With `mayHideFailure`, an exit code of 0
+ * is that of the last of several programs, as in `make | tail`.
  */
-export function outcomeOf(call: Call, shape: Shape, result: Result, rule?: ToolRule): string {
-  const note = noteInMask(result.output);
-  if (note !== undefined) return oneLine(note, 1200) || "ok";
-  const { output, isError = false } = withoutEnvelope(result);
+export function judge(
+  result: Result,
+  printed: string,
+  content: Content,
+  mayHideFailure: boolean,
+): Ending {
+  const [start, end] = [head(result.text, 600), tail(result.text, 200).trimEnd()];
+  if (findMark("lost", start)) return { verdict: "unknown" };
+  const mark = findMark("exit", start) ?? findMark("exit", end);
+  const exitCode = result.exitCode ?? (mark ? Number(mark.captured) : undefined);
+  const job = exitCode === undefined ? findMark("running", start) : undefined;
+  if (job || result.isInterim) return { verdict: "running", job: job?.captured };
 
-  // What a file or a page says is not the outcome of reading it.
-  const quotes = shape.kind === "read" || shape.kind === "search" || shape.kind === "skill";
-  const code = quotes ? undefined : exitCodeIn(output);
-  const tooLongForAnError = quotes && output.length > 400;
-  const isReported =
-    isError ||
-    output.endsWith("\n[error]") ||
-    (code === undefined ? !tooLongForAnError && reportsFailure(output) : code !== 0);
-  const failed = isReported || (mayHideFailure(shape, code) && endsInFailure(output));
-
-  const length = VALUES_LENGTH[shape.kind];
-  let details = "";
-  if (rule?.describe)
-    details = oneLine(rule.describe({ input: call.input, output: result.output, isError }), 600);
-  else if (failed) details = errorsIn(output, isReported ? 3 : 1);
-  else if (length && !isTerminalOutput(output)) details = valuesIn(output, length, result.output);
-  const verdict = failed ? `failed${code ? `, exit ${code}` : ""}` : "ok";
-  return details && details !== "ok" ? `${verdict}: ${details}` : verdict;
+  const { data } = result;
+  const said = data
+    ? isRecord(data)
+      ? judgeFields(data, content)
+      : "unknown"
+    : judgeWords(printed.trim(), content);
+  if (exitCode) return { verdict: "failed", exitCode };
+  if (result.isError || findMark("failed", start) || findMark("failed", end)) {
+    return { verdict: said === "refused" ? said : "failed" };
+  }
+  if (mayHideFailure && endsInFailure(printed)) return { verdict: "failed" };
+  if (exitCode === 0)
+    return { verdict: said === "failed" || said === "refused" ? "unknown" : "ok" };
+  const isFinished = content === "news" && said === "unknown" && findMark("finished", start);
+  return { verdict: isFinished && /^(?:\{\})?$/.test(printed.trim()) ? "ok" : said };
 }

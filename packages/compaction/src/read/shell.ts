@@ -1,55 +1,98 @@
-import { head, oneLine } from "../text.js";
+// What a shell command does to files, as far as its text shows.
+import { head } from "../text.js";
+import { unescapeLiteral, type FileOperation } from "./edits.js";
 
-const COMMAND_LENGTH = 240;
-
-/** A first line that says nothing without the next. */
-const PRELUDE = /^(?:#.*|cd [^;&|]+|set -\w+(?: \w+)?|.*(?:\\|&&|\|))$/;
 const FILE_NAME = /^(?!-)(?:[A-Za-z]:)?[\w@~./\\-]*[\w-]\.[A-Za-z][A-Za-z\d]{0,5}$/;
 const EXTENSION =
   /\.(?:[cm]?[jt]sx?|py[ix]?|go|mod|sum|rs|rb|java|kts?|swift|c|cc|cpp|h|hpp|cs|php|lua|sh|ps1|sql|proto|vue|svelte|s?css|html?|xml|jsonl?|ya?ml|toml|ini|cfg|conf|mdx?|rst|txt|[ct]sv|log|lock|patch|diff|tf|ipynb)$/i;
 const WRITTEN_TO = /(?:(?<![\d>=-])>>?|\btee(?: -a)? ) ?([^\s;&|<>()]+)/g;
-const EDITED_IN_PLACE = /\b(?:sed|perl) -\w*i\b/;
+const CHANGES_ITS_FILES = /^(?:(?:sed|perl) -\w{0,4}i\b|rm |mv |git (?:checkout|restore|rm|mv) )/;
+const HERE_DOCUMENT = /<<-? ?(['"]?)(\w{1,40})\1[^\n]{0,300}\n/;
+const SHOWS = /^(?:cat|head|tail|sed|nl|less|grep|rg|ls|find|wc|gh|git (?:log|show|diff|status))\b/;
+/** One program that prints one file, perhaps through one that picks a range of its lines. */
+const VIEW =
+  /^(?:cat(?: -n)?|nl(?: -ba)?|(?:head|tail)(?: -n)?(?: [-+]?\d+)?|sed -n ['"]?\d+,[\d$]+p['"]?) (['"]?)([\w@~./-]{1,400})\1(?: \| (?:(?:head|tail)(?: -n)?(?: [-+]?\d+)?|sed -n ['"]?\d+,[\d$]+p['"]?)){0,2}$/;
+const LONGEST_COMMAND = 4000;
 
-/** A command as the ledger shows it: its first line, which is what an agent would run again. */
-export function commandLine(command: string): string {
-  const lines = head(command.trim(), 2000)
-    .split(/\r?\n/)
-    .filter((line) => line.trim());
-  let shown = 1;
-  while (shown < lines.length && PRELUDE.test(lines[shown - 1]?.trim() ?? "")) shown++;
-  const line = oneLine(lines.slice(0, shown).join(" ⏎ "), COMMAND_LENGTH);
-  return shown < lines.length && !line.endsWith("…") ? `${line} …` : line;
+const isFile = (word: string): boolean =>
+  word.length <= 400 && EXTENSION.test(word) && FILE_NAME.test(word);
+const filesNamed = (text: string): string[] => text.split(/[\s"'`;&|<>()=,]+/).filter(isFile);
+
+export interface ShellReading {
+  operations: FileOperation[];
+  /** Whether it shows files or history, whose errors are not its own. */
+  shows: boolean;
+  /** Whether its exit code is only that of the last of several programs. */
+  isPiped: boolean;
 }
 
-function isFile(word: string): boolean {
-  return FILE_NAME.test(word) && EXTENSION.test(word);
+/** `path` as seen from `folder`, if that is known. */
+function resolved(path: string, folder: string | undefined): string {
+  const own = path.replace(/^\.\//, "");
+  return folder?.startsWith("/") && !/^[/~.]/.test(own)
+    ? `${folder.replace(/\/$/, "")}/${own}`
+    : own;
 }
 
-/** The files that a command line names, and those of them that it plainly writes. */
-export function filesIn(line: string): { named: string[]; written: string[] } {
-  const named = line.split(/[\s"'`;&|<>()=,]+/).filter(isFile);
-  if (named.length === 0) return { named, written: [] };
-  const unquoted = line.replace(/'[^']*'|"[^"]*"/g, "''");
-  const redirected = [...unquoted.matchAll(WRITTEN_TO)].map((match) => match[1] ?? "");
-  const edited = unquoted
-    .split(/&&|[;|]/)
-    .filter((step) => EDITED_IN_PLACE.test(step))
-    .flatMap((step) => step.split(" "));
-  return { named, written: [...redirected, ...edited].filter(isFile) };
+export function readCommand(command: string, workingFolder: string | undefined): ShellReading {
+  const here = HERE_DOCUMENT.exec(head(command, LONGEST_COMMAND));
+  const bodyStart = here ? here.index + here[0].length : command.length;
+  const bodyEnd = here ? `${command}\n`.indexOf(`\n${here[2]}\n`, bodyStart - 1) : -1;
+  const script = command.slice(0, bodyStart) + (bodyEnd === -1 ? "" : command.slice(bodyEnd));
+  // A quoted separator or redirection is only text.
+  const plain = head(script, LONGEST_COMMAND).replace(/'[^']*'?|"[^"]*"?/g, (quoted) =>
+    quoted.replace(/[;&|<>\n]/g, "_"),
+  );
+
+  const operations: FileOperation[] = [];
+  const steps: string[] = [];
+  let folder = workingFolder;
+  for (const step of plain.split(/&&|\|\||[;\n]/).map((each) => each.trim())) {
+    const target = /^cd (['"]?)([^'"]+)\1$/.exec(step)?.[2];
+    if (target) folder = resolved(target, folder);
+    if (target || step === "" || step.startsWith("#")) continue;
+    steps.push(step);
+    const redirected = [...step.matchAll(WRITTEN_TO)].map(([, name = ""]) => name);
+    const changesAll = CHANGES_ITS_FILES.test(step);
+    // The script of an edit in place may name files too.
+    for (const name of filesNamed(
+      changesAll ? step.replace(/(?<= )(['"])[^'"]{0,400}[/_][gpd]?\1(?= )/g, "") : step,
+    )) {
+      const path = resolved(name, folder);
+      const isWritten = redirected.includes(name);
+      if (
+        isWritten &&
+        bodyEnd !== -1 &&
+        /^cat\b(?!.*>>).*<</.test(step) &&
+        operations.every(({ type }) => type !== "write")
+      ) {
+        operations.push({ type: "write", path, text: command.slice(bodyStart, bodyEnd) });
+      } else operations.push({ type: isWritten || changesAll ? "change" : "mention", path });
+    }
+  }
+  const [only = ""] = steps.length === 1 ? steps : [];
+  const viewed = VIEW.exec(only)?.[2];
+  if (viewed) {
+    const firstLine = /sed -n ['"]?(\d+)/.exec(only)?.[1];
+    const isWhole = /^(?:cat|nl) [^|]*$/.test(only);
+    const path = resolved(viewed, folder);
+    return {
+      operations: [{ type: "view", path, isWhole, firstLine: Number(firstLine) || undefined }],
+      shows: true,
+      isPiped: false,
+    };
+  }
+  return {
+    operations,
+    shows: steps.some((step) => SHOWS.test(step)),
+    isPiped: plain.includes("|"),
+  };
 }
 
 /** The commands that a script passes to a shell tool, as in `run({ cmd: "make" })`. */
 export function commandsInScript(script: string): string[] {
   const literals = script.matchAll(
-    /\b(?:cmd|command)"?\s*[:=]\s*(["'`])((?:(?!\1)[^\\]|\\[^]){1,2000})/g,
+    /\b(?:cmd|command)"? ?[:=] ?(["'`])((?:(?!\1)[^\\]|\\[^]){1,2000})/g,
   );
-  const escapes: Record<string, string> = { n: "\n", t: "\t" };
-  return [...literals].map(([, , literal = ""]) =>
-    literal.replace(/\\([^])/g, (_, letter: string) => escapes[letter] ?? letter),
-  );
-}
-
-/** Whether a command shows files or history, whose errors are not its own. */
-export function onlyShows(line: string): boolean {
-  return /(?:^|[;&⏎] *)(?:cat|head|tail|sed|nl|less|grep|rg|git (?:log|show|diff)|gh)\b/.test(line);
+  return [...literals].map(([, , literal = ""]) => unescapeLiteral(literal));
 }

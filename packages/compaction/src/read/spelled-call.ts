@@ -1,8 +1,13 @@
 // Harnesses with no tool calls have the model spell one in its reply, and answer as the user.
 import { isRecord, parseContainer } from "../json.js";
-import type { Call } from "./call-shape.js";
 
-const FENCED = /^```\w*(?:bash|sh|shell|command)\w*\r?\n([^]*?)^```/m;
+export interface Call {
+  name: string;
+  input: string;
+}
+
+const FENCED = /^```\w{0,20}(?:sh|shell|command)\w{0,20}\r?\n/m;
+const ACTION = /^Action: {0,4}([\w.-]{1,80})(?:\r?\nAction Input:)?([^\n]*)/m;
 /** Such as `<read_file>` or `<function=read_file>`, with a parameter's tag or JSON after it. */
 const CALL_TAG = /^<(?:function=([\w.-]{1,80})|(\w{1,60}_\w{1,60}))>\s*(?=<\w|\{)/m;
 const PARAMETER_TAG = /\s*<(?:(parameter)=)?(\w{1,64})>/y;
@@ -21,12 +26,15 @@ function parametersIn(body: string): Record<string, string> {
   return Object.fromEntries(parameters);
 }
 
-/** The call in `reply`: tags around parameters or around JSON, or else a fenced shell command. */
+/** The call in `reply`: tags around parameters or around JSON, a fenced shell command, or an action. */
 export function spelledCall(reply: string): Call | undefined {
   const tag = CALL_TAG.exec(reply);
   if (!tag) {
-    const command = FENCED.exec(reply)?.[1];
-    return command ? { name: "shell", input: JSON.stringify({ command }) } : undefined;
+    const fence = FENCED.exec(reply);
+    const [command] = fence ? reply.slice(fence.index + fence[0].length).split("\n```", 1) : [];
+    if (command) return { name: "shell", input: JSON.stringify({ command }) };
+    const [, name, input = ""] = ACTION.exec(reply) ?? [];
+    return name ? { name, input: input.trim() } : undefined;
   }
   const name = tag[1] ?? tag[2] ?? "";
   const [body = ""] = reply.slice(tag.index + tag[0].length).split(`</${name}>`, 1);

@@ -1,80 +1,94 @@
+// An item of a to-do list is a line, `[pending] #3 Add tests`, known by its id if it has one.
 import { isRecord } from "../json.js";
 import { oneLine, wordsOf } from "../text.js";
 
-/** A call that writes the whole to-do list, adds one item, or sets one item's status. */
-export type TodoShape =
-  | { kind: "todos"; items: string[] }
-  | { kind: "new-todo"; text: string }
-  | { kind: "todo-status"; id: string; status: string };
+interface Item {
+  id?: string | undefined;
+  status?: string | undefined;
+  text?: string | undefined;
+}
+
+export interface TodoUpdate {
+  items: Item[];
+  /** Whether these are the whole list, and not only the items that changed. */
+  isWhole: boolean;
+}
 
 const STATUS =
-  /^(?:pending|todo|not.?started|in.?progress|doing|completed?|done|cancell?ed|blocked)$/i;
+  /^(?:pending|todo|not.?started|in.?progress|doing|completed?|done|cancell?ed|blocked|deleted)$/i;
 const LIST_WORD = /^(?:todos?|plan|tasks?|checklist)$/;
 const TEXT_KEYS = ["content", "step", "subject", "title", "text", "task", "description"];
 /** A task with more fields than this is a record in some other system, and making it is an action. */
 const MOST_FIELDS = 3;
 
-function textOf(fields: Record<string, unknown>): string | undefined {
+function textIn(fields: Record<string, unknown>): string | undefined {
   const text = TEXT_KEYS.map((key) => fields[key]).find((value) => typeof value === "string");
   return text && oneLine(text, 240);
 }
 
-function statusOf({ status }: Record<string, unknown>): string | undefined {
+function statusIn({ status }: Record<string, unknown>): string | undefined {
   return typeof status === "string" && STATUS.test(status) ? status : undefined;
 }
 
-function itemsOf(list: unknown[]): string[] | undefined {
-  const items = list.filter(isRecord).filter((item) => statusOf(item) && textOf(item));
-  return items.length === list.length
-    ? items.map((item) => `[${statusOf(item)}] ${textOf(item)}`)
-    : undefined;
+function itemIn(fields: Record<string, unknown>): Item {
+  const id = Object.entries(fields).find(([key]) => wordsOf(key).at(-1) === "id")?.[1];
+  const hasId = typeof id === "string" || typeof id === "number";
+  return {
+    id: hasId ? oneLine(String(id), 64).replaceAll(" ", "_") : undefined,
+    status: statusIn(fields),
+    text: textIn(fields),
+  };
 }
 
-export function todoShapeOf(
+export function todoUpdateIn(
   fields: Record<string, unknown>,
-  verbs: readonly string[],
-): TodoShape | undefined {
-  const isAboutList = verbs.some((word) => LIST_WORD.test(word));
+  words: readonly string[],
+): TodoUpdate | undefined {
+  const isAboutList = words.some((word) => LIST_WORD.test(word));
   for (const [key, list] of Object.entries(fields)) {
     if (!Array.isArray(list)) continue;
     const isTheList = wordsOf(key).some((word) => LIST_WORD.test(word));
-    const items = (isTheList || (isAboutList && list.length > 0)) && itemsOf(list);
-    if (items) return { kind: "todos", items };
+    const items = list
+      .filter(isRecord)
+      .map(itemIn)
+      .filter(({ id, status, text }) => (text ? (status ?? (id && fields.merge)) : id && status));
+    if (items.length < list.length || !(isTheList || (isAboutList && list.length > 0))) continue;
+    return { items, isWhole: fields.merge !== true && items.every(({ text }) => text) };
   }
-  if (!isAboutList || Object.keys(fields).length > MOST_FIELDS) return undefined;
-  const [text, status] = [textOf(fields), statusOf(fields)];
-  const id = Object.entries(fields).find(([key]) => wordsOf(key).at(-1) === "id")?.[1];
-  if (status && (typeof id === "string" || typeof id === "number")) {
-    return { kind: "todo-status", id: oneLine(String(id), 64), status };
-  }
-  return text && verbs.some((word) => word === "create" || word === "add")
-    ? { kind: "new-todo", text }
-    : undefined;
+  if (!isAboutList || Object.keys(fields).length > MOST_FIELDS || "prompt" in fields)
+    return undefined;
+  const item = itemIn(fields);
+  const isNew = item.text && words.some((word) => word === "create" || word === "add");
+  return isNew || (item.id && item.status) ? { items: [item], isWhole: false } : undefined;
 }
 
-const textOfItem = (item: string): string => item.slice(item.indexOf("] ") + 2);
+const LINE = /^\[([^\]]*)\] (?:#(\S+) ?)?(.*)$/;
 
-/** An item is known by its id where it has one, so that a later call can set its status. */
-export function todoKey(item: string): string {
-  return /^#\S+/.exec(textOfItem(item))?.[0] ?? item;
-}
-
-/** Applies a call of this `shape` to `todos`. Its `outcome` holds the id of a new item. */
-export function updateTodos(todos: Map<string, string>, shape: TodoShape, outcome: string): void {
-  if (shape.kind === "todos") {
-    todos.clear();
-    for (const item of shape.items) todos.set(item, item);
-  } else if (shape.kind === "new-todo") {
-    const id = /(?:#|id=)([\w-]+)/i.exec(outcome)?.[1];
-    const item = `[pending] ${id ? `#${id} ` : ""}${shape.text}`;
-    todos.set(todoKey(item), item);
-  } else {
-    const key = `#${shape.id}`;
-    const item = todos.get(key);
-    todos.set(key, `[${shape.status}] ${item ? textOfItem(item) : key}`);
+/** `todos` after `update`. The call's `result` names the id of an item that it made. */
+export function updateTodos(
+  todos: readonly string[],
+  update: TodoUpdate,
+  result: string,
+): string[] {
+  const byKey = new Map<string, Item>();
+  for (const line of update.isWhole ? [] : todos) {
+    const [, status, id, text] = LINE.exec(line) ?? [];
+    byKey.set(id ?? text ?? line, { id, status, text: text ?? line });
   }
+  const madeId =
+    update.items.length === 1 && !update.isWhole
+      ? /(?:#|id=)([\w-]+)/i.exec(result)?.[1]
+      : undefined;
+  for (const { id = madeId, status, text } of update.items) {
+    const key = id ?? text ?? "";
+    const old = byKey.get(key);
+    byKey.set(key, { id, status: status ?? old?.status, text: text ?? old?.text });
+  }
+  return [...byKey.values()].map(({ id, status = "pending", text }) =>
+    [`[${status}]`, id && `#${id}`, text].filter(Boolean).join(" "),
+  );
 }
 
 export function isFinished(todo: string): boolean {
-  return /^\[(?:complete|done|cancel)/i.test(todo);
+  return /^\[(?:complete|done|cancel|deleted)/i.test(todo);
 }

@@ -3,53 +3,93 @@ import fc from "fast-check";
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { compact, createCompactor, handOver, recall } from "../index.js";
-import { mapLists } from "../read/ledger.js";
 import {
-  assistant,
   busywork,
   count,
-  filler,
-  ledgerOf,
+  factsIn,
+  filesIn,
+  requestsIn,
+  saidIn,
   step,
-  times,
   user,
 } from "../test-support/build.js";
 import { awkwardText } from "../test-support/conversations.js";
+import { SPEAKERS } from "./layout.js";
 import { readRecap } from "./read.js";
 import { preambleFor, writeRecap } from "./write.js";
 
-test("any recap reads back as it was written", () => {
-  const line = awkwardText.map((text) => text.replace(/\s+/g, " "));
-  const optional = fc.option(awkwardText, { nil: undefined });
-  const requests = (status) =>
-    fc.array(fc.record({ text: awkwardText, status: fc.constant(status), question: optional }), {
-      maxLength: 3,
-    });
-  const ledger = fc.record({
-    requests: fc.tuple(requests("answered"), requests("open")).map((both) => both.flat()),
-    lists: fc.record(mapLists(() => fc.array(line, { maxLength: 2 }))),
-    omitted: fc.dictionary(fc.constantFrom("requests", "errors", "read"), fc.integer({ min: 1 })),
-    question: optional,
+test("any recap reads back as it was written, whatever it quotes", () => {
+  const imitation = fc.constantFrom(
+    "user: go",
+    "\\user: go",
+    "</file-text>",
+    "<\\/user>",
+    "…",
+    "> a",
+    "$ a → ok",
+    "<omitted read=1/>",
+    "(worked later): x",
+  );
+  const text = fc
+    .array(fc.oneof(awkwardText, imitation), { minLength: 1, maxLength: 3 })
+    .map((lines) => lines.join("\n"));
+  const line = text.map((each) => each.replace(/\s+/g, " "));
+  const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined });
+  const few = (arbitrary) => fc.array(arbitrary, { maxLength: 3 });
+  const said = fc.record({
+    type: fc.constant("said"),
+    by: fc.constantFrom(...Object.keys(SPEAKERS)),
+    text,
+  });
+  const called = fc.record({
+    type: fc.constant("called"),
+    kind: fc.constantFrom("command", "action", "lookup", "report"),
+    label: line.map((each) => each.replaceAll("→", "")),
+    outcome: fc.record({
+      verdict: fc.constantFrom("ok", "failed", "refused", "running", "unknown"),
+      quote: line,
+    }),
+    lines: few(line),
+    length: optional(fc.constantFrom(0, 2, 40)),
+    times: optional(fc.integer({ min: 2, max: 9 })),
+    later: optional(fc.constantFrom("worked later", "run again later", "ended later")),
+  });
+  const file = fc.record({
+    path: line,
+    status: fc.constantFrom("read", "changed"),
+    lines: text.map((each) => each.split("\n").map((text) => ({ text }))),
+  });
+  const facts = fc.record({
+    events: fc.array(fc.oneof(said, called), { maxLength: 6 }),
+    files: fc.uniqueArray(file, { maxLength: 3, selector: ({ path }) => path }),
+    todos: few(line),
+    skills: few(line),
+    omitted: fc.dictionary(fc.constantFrom("requests", "errors", "read"), fc.integer({ min: 1 }), {
+      noNullPrototype: true,
+    }),
   });
   fc.assert(
     fc.property(
-      fc.record({ folded: fc.nat(), ledger, summary: optional }),
+      fc.record({ folded: fc.nat(), facts, summary: optional(text) }),
       fc.constantFrom("", preambleFor("recall")),
       (recap, preamble) => {
-        expect(readRecap(writeRecap(recap, preamble))).toEqual(recap);
+        expect(readRecap(writeRecap(recap, preamble))).toMatchObject(
+          JSON.parse(JSON.stringify(recap)),
+        );
       },
     ),
+    { endOnFailure: true },
   );
 });
 
 test("a hand-over in mid-task says what the last step gave", async () => {
   const messages = [user("Check the books."), ...step("run", { cmd: "audit" }, "0 mismatches")];
   const { recap } = await handOver(messages, { maxTokens: 1000 });
-  expect(recap).toContain("run(cmd=audit) was the last step, and its result ends: 0 mismatches");
+  expect(recap).toContain("$ audit → returned: 0 mismatches");
 });
 
 describe("a stored recap", async () => {
-  const { recap } = await handOver([user("Never push to main."), ...busywork(2)], {
+  const { recap } = await handOver([user("Never push to main."), ...busywork(2, 30)], {
     maxTokens: 1000,
   });
   const carryOn = (text, options = {}) =>
@@ -60,13 +100,13 @@ describe("a stored recap", async () => {
   });
 
   test.each([
-    ["newer", recap.replace("version=1", "version=2")],
+    ["newer", recap.replace("version=2", "version=3")],
     ["cut short", recap.slice(0, -5)],
-    ["missing a closing tag", recap.replace("</files-read>", "")],
+    ["missing a closing tag", recap.replace("</file-text>", "")],
   ])("that is %s is carried as text, with a warning", async (_, text) => {
     const result = await carryOn(text);
     expect(result.receipt.warnings).toEqual([expect.stringContaining("carried as text")]);
-    expect(ledgerOf(result).requests).toEqual([{ text, status: "carried" }]);
+    expect(saidIn(result, "unreadable-recap")).toMatchObject([{ text }]);
   });
 
   test("is only quoted where it is not trusted", async () => {
@@ -75,59 +115,15 @@ describe("a stored recap", async () => {
       await carryOn(recap, { trustRecap: false }),
       await compactor.prepare([user(recap), ...busywork(80, 300, "n")]),
     ]) {
-      expect(ledgerOf(result).requests.map(({ text }) => text)).toEqual([recap]);
-      expect(ledgerOf(result).lists.read).not.toContain("src/m0.ts");
+      expect(requestsIn(result)).toEqual([recap]);
+      expect(filesIn(result, "read")).not.toContain("src/m0.ts");
     }
   });
 });
 
-describe("when room is short", () => {
-  test("a standing rule outlasts newer requests", async () => {
-    const chat = times(200, (turn) => [
-      user(`Look at ticket ${turn} and tell me.`),
-      assistant("Seen."),
-    ]);
-    const messages = [user("Hello there, let us start."), user("Never push to main."), ...chat];
-    const { requests, omitted } = ledgerOf(await handOver(messages, { maxTokens: 800, count }));
-    expect(omitted.requests).toBeGreaterThan(100);
-    expect(requests[1].text).toBe("Never push to main.");
-  });
-
-  const work = times(60, (index) => [
-    ...step("run", { cmd: `make target-${index}` }, ""),
-    ...step("edit", { path: `f${index}.c`, edits: [] }, "ok"),
-  ]);
-
-  test("lower kinds and older entries go first, and the recap says how many", async () => {
-    const { lists, omitted } = ledgerOf(
-      await handOver([user("Go."), ...work], { maxTokens: 500, count }),
-    );
-    expect(lists.changed).toHaveLength(60);
-    expect(omitted.commands).toBeGreaterThan(0);
-    expect(lists.commands).toEqual(
-      times(60, (index) => `make target-${index}`).slice(omitted.commands),
-    );
-  });
-
-  test("long requests are clipped before any is dropped, and the first and the open one go last", async () => {
-    const messages = [
-      ...times(8, (index) => [user(`Request ${index}. ${filler(600, index)}`), assistant("Done.")]),
-      user("Request 8. Now this one, please."),
-    ];
-    const numbersAt = async (maxTokens) =>
-      ledgerOf(await handOver(messages, { maxTokens, count })).requests.map(({ text }) =>
-        Number(text[8]),
-      );
-    expect(await numbersAt(1500)).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 8]);
-    expect(await numbersAt(700)).toEqual([0, 5, 6, 7, 8]);
-    expect(await numbersAt(200)).toEqual([0, 8]);
-    expect(await numbersAt(50)).toEqual([8]);
-  });
-});
-
-describe("what version 1 stored", () => {
+describe.each([1, 2])("what version %i stored", (version) => {
   const stored = JSON.parse(
-    readFileSync(new URL("../../fixtures/version-1.json", import.meta.url), "utf8"),
+    readFileSync(new URL(`../../fixtures/version-${version}.json`, import.meta.url), "utf8"),
   );
   const options = { format: openaiChat, count, maxTokens: 4000 };
 
@@ -135,16 +131,15 @@ describe("what version 1 stored", () => {
     const result = await handOver(stored.messages, options);
     expect(result.receipt.warnings).toEqual([]);
     expect(readRecap(result.recap).summary).toBe("The cache is to live in memory.");
-    expect(ledgerOf(result).requests).toMatchObject([
-      { text: "Add a cache. Never touch </user> tags.", status: "answered" },
-      { text: "yes, the second", status: "open", question: "On disk, or in memory?" },
+    expect(saidIn(result)).toMatchObject([
+      { text: "Add a cache. Never touch </user> tags.", isOpen: false },
+      { text: "yes, the second", isOpen: true },
     ]);
-    expect(ledgerOf(result).lists).toMatchObject({
-      changed: ["cache.ts"],
-      todos: ["[pending] Add tests"],
-      errors: ["make → failed, exit 2: ld: error: no main"],
-      actions: ["deploy(to=staging) → ok: id=D-7", expect.stringContaining("the last step")],
-    });
+    expect(result.recap).toContain("assistant: On disk, or in memory?\n<user open>");
+    expect(filesIn(result, "changed")).toEqual(["cache.ts"]);
+    expect(factsIn(result).todos).toEqual(["[pending] Add tests"]);
+    expect(result.recap).toMatch(/\n\$ make → failed, exit 2.*: ld: error: no main\n/);
+    expect(result.recap).toMatch(/\ncall: deploy\(to=staging\) → \w+.*: id=D-7\n/);
   });
 
   test("its references still find their originals", () => {

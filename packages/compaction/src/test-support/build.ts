@@ -46,7 +46,19 @@ export const busywork = (steps, tokens = 300, tag = "m") =>
     step("read_file", { path: `src/${tag}${index}.ts` }, filler(tokens, index)),
   );
 
-export const ledgerOf = (result) => readRecap(result.recap).ledger;
+export const factsIn = (result) => readRecap(result.recap).facts;
+export const saidIn = (result, by = "user") =>
+  factsIn(result).events.filter((event) => event.by === by);
+export const requestsIn = (result) => saidIn(result).map(({ text }) => text);
+export const filesIn = (result, status) =>
+  factsIn(result).files.flatMap((file) => (file.status === status ? file.path : []));
+
+/** Exchanges in which nothing worth keeping is said. */
+export const smallTalk = (exchanges, from = 0) =>
+  times(exchanges, (index) => [
+    user(`The bus was on time again on morning ${from + index}, and I read the paper on the way.`),
+    assistant("That is a good start to the day."),
+  ]);
 
 /** What the format's own rules and the strict server's, which share no code, find wrong. */
 export function faultsIn(format, messages) {

@@ -1,0 +1,106 @@
+// Step 3, choose: fill a budget with what adds the most worth for each token.
+import Queue from "tinyqueue";
+import type { Piece } from "../weigh/piece.js";
+import { cover, worthOfTerms } from "../weigh/terms.js";
+import { POOLS, WEIGHTS } from "../weigh/weights.js";
+
+export interface Pick {
+  piece: Piece;
+  /** The tokens of all the picks up to this one. Each start of the list holds all that it needs. */
+  total: number;
+}
+
+interface Offer {
+  piece: Piece;
+  density: number;
+  /** Settles ties, so that the result is repeatable. */
+  order: number;
+}
+
+/** The pieces that get cheaper when each piece is taken. */
+function findDependents(pieces: readonly Piece[]): Map<Piece, Piece[]> {
+  const dependents = new Map<Piece, Piece[]>();
+  for (const piece of pieces) {
+    for (const need of piece.needs)
+      if (!dependents.get(need)?.push(piece)) dependents.set(need, [piece]);
+  }
+  return dependents;
+}
+
+/** What binds the agent may take the total up to `stretch`. All else stays within `budget`. */
+export function choose(pieces: readonly Piece[], budget: number, stretch: number): Pick[] {
+  const picks: Pick[] = [];
+  const taken = new Set<Piece>();
+  /** What the shorter forms of a piece have taken of its tokens and its worth. */
+  const paid = new Map<Piece, { tokens: number; worth: number }>();
+  const pools = { binding: 0, requests: 0, talk: 0, longMessages: 0, lists: 0 };
+  const dependents = findDependents(pieces);
+  let total = 0;
+
+  const isIn = (piece: Piece | undefined): boolean =>
+    piece !== undefined && (taken.has(piece) || isIn(piece.within));
+  const costOf = (piece: Piece): number => piece.tokens - (paid.get(piece)?.tokens ?? 0);
+
+  function gainOf(piece: Piece): number {
+    const { pool, terms, voice } = piece;
+    let gain = piece.worth - (paid.get(piece)?.worth ?? 0);
+    // Only a piece that fits in its pool's share has its full worth.
+    if (pool && pools[pool] + costOf(piece) > POOLS[pool].share * budget)
+      gain *= POOLS[pool].beyond;
+    return gain + worthOfTerms(terms, voice);
+  }
+
+  /** `piece` with all that it still needs, or nothing if they do not fit. */
+  function withNeeds(piece: Piece): { bundle: Piece[]; density: number } | undefined {
+    const { pool } = piece;
+    const mayStretch = pool && pools[pool] + costOf(piece) < POOLS[pool].stretches * stretch;
+    const room = (mayStretch ? stretch : budget) - total;
+    const bundle = [piece];
+    let [cost, gain] = [0, 0];
+    for (const each of bundle) {
+      if ((cost += costOf(each)) > room) return undefined;
+      gain += gainOf(each);
+      for (const need of each.needs) if (!isIn(need) && !bundle.includes(need)) bundle.push(need);
+    }
+    return { bundle, density: cost > 0 ? gain / cost : Infinity };
+  }
+
+  const queue = new Queue<Offer>([], (a, b) => b.density - a.density || a.order - b.order);
+  let offers = 0;
+  function offer(piece: Piece): void {
+    const density = isIn(piece) ? 0 : (withNeeds(piece)?.density ?? 0);
+    if (density >= WEIGHTS.least) queue.push({ piece, density, order: offers++ });
+  }
+
+  function take(piece: Piece): void {
+    const [tokens, worth] = [costOf(piece), piece.worth - (paid.get(piece)?.worth ?? 0)];
+    taken.add(piece);
+    total += tokens;
+    if (piece.pool) pools[piece.pool] += tokens;
+    cover(piece.terms, piece.voice);
+    for (let outer = piece.within; outer; outer = outer.within) {
+      const before = paid.get(outer) ?? { tokens: 0, worth: 0 };
+      paid.set(outer, { tokens: before.tokens + tokens, worth: before.worth + worth });
+    }
+  }
+
+  for (const piece of pieces) offer(piece);
+  // An offer can only have lost worth since it was made, so the best is weighed again before it is taken.
+  for (let best; (best = queue.pop());) {
+    const now = isIn(best.piece) ? undefined : withNeeds(best.piece);
+    if (!now || now.density < WEIGHTS.least) continue;
+    if (now.density < best.density && now.density < (queue.peek()?.density ?? 0)) {
+      queue.push({ ...best, density: now.density });
+      continue;
+    }
+    const bundle = now.bundle.reverse().filter((piece) => !isIn(piece) && (take(piece), true));
+    for (const piece of bundle) picks.push({ piece, total });
+    for (const piece of bundle) {
+      for (const dependent of dependents.get(piece) ?? []) offer(dependent);
+      // The longest texts are offered again only when they have become cheap, to keep the time linear.
+      for (let outer = piece.within; outer; outer = outer.within)
+        if (outer.terms.length < 500 || costOf(outer) <= 0) offer(outer);
+    }
+  }
+  return picks;
+}

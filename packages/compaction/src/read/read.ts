@@ -1,0 +1,173 @@
+// Step 1, read: messages become facts.
+import type { MediaPart, Message, Part } from "@windrow/messages";
+import { noteInMask, originOf, withoutClipMarker } from "../markers.js";
+import { attachedText, opaqueText } from "../opaque.js";
+import { oneLine } from "../text.js";
+import { readOnlyHints, ruleFor, type ToolRules } from "../tool-rules.js";
+import { endJob, enterCall, jobNamedIn, trackCall, type Reading } from "./calls.js";
+import { resultText } from "./envelope.js";
+import { callsByResult } from "./exchanges.js";
+import { GAP, isUsers, type Facts, type Said } from "./facts.js";
+import { indexFiles, listFiles } from "./files.js";
+import { readFinishedCall, type FinishedCall } from "./finished-call.js";
+import { findMark } from "./harnesses.js";
+import type { Call } from "./spelled-call.js";
+import { resultMark, skillNamedBy, usersWords } from "./user-text.js";
+
+export interface ReadOptions {
+  toolRules?: ToolRules | undefined;
+  tools?: unknown;
+  recallTool?: string | undefined;
+}
+
+/**
+ * Reads what follows a recap's facts. Messages that stay in the request tell what matters now, but
+ * no claim about the past rests on them: the caller may still edit or regenerate them.
+ */
+export type Reader = (stays: (message: Message) => boolean) => Facts;
+
+type Words = Pick<Said, "by" | "text">;
+
+function attachmentWords(media: MediaPart, role: Message["role"]): Words {
+  const name = oneLine(
+    media.filename ?? (media.url?.startsWith("http") ? media.url : media.mediaType),
+    200,
+  );
+  return {
+    by: "attachment",
+    text: [`${name}, from the ${role}`, attachedText(media)].filter(Boolean).join(":\n"),
+  };
+}
+
+function wordsIn(part: Part, role: Message["role"]): Words | undefined {
+  if (part.type === "media") return attachmentWords(part, role);
+  if (part.type === "opaque" && role === "user" && part.callId === undefined)
+    return { by: "harness", text: opaqueText(part) };
+  if (part.type !== "text" || part.text.startsWith("[windrow:")) return undefined;
+  const text = withoutClipMarker(part.text, GAP).trim();
+  if (role === "assistant") return { by: "assistant", text };
+  // A heading whose result is the next text.
+  if (resultMark(text)?.rest === "" && findMark("result", text)) return undefined;
+  const own = role === "user" && usersWords(text);
+  const note = noteInMask(text);
+  return own
+    ? { by: "user", text: own }
+    : { by: "harness", text: note === undefined ? text : `${note} ${GAP}`.trim() };
+}
+
+/** A request is open until the assistant ends a turn with words. */
+function markOpenRequests(facts: Facts, lastAnswer: number): void {
+  for (const event of facts.events) {
+    if (event.type === "said" && isUsers(event) && event.at < lastAnswer) event.isOpen = false;
+  }
+}
+
+export function createReader(
+  previous: Facts,
+  messages: readonly Message[],
+  options: ReadOptions,
+): Reader {
+  const calls = callsByResult(messages);
+  const hints = readOnlyHints(options.tools);
+  const finished = new Map<Part, FinishedCall>();
+
+  function readCall(call: Call, answer: Part): FinishedCall {
+    const hint = hints.get(call.name);
+    const rule = ruleFor(call.name, options);
+    let read = finished.get(answer) ?? readFinishedCall(call, answer, rule);
+    // A hint only settles whether a call changes anything: a read-only tool may still show a file.
+    if (!rule?.kind && read.intent.kind === (hint ? "action" : "lookup") && hint !== undefined) {
+      read = readFinishedCall(call, answer, { ...rule, kind: hint ? "lookup" : "action" });
+    }
+    finished.set(answer, read);
+    return read;
+  }
+
+  return (stays) => {
+    const events = previous.events.map((event) => ({ ...event }));
+    const reading: Reading = {
+      ...previous,
+      events: new Set(events),
+      files: indexFiles(previous.files),
+      byLabel: new Map(),
+      jobs: new Map(),
+    };
+    for (const event of events) if (event.type === "called") trackCall(reading, event);
+    const referTo = (text: string): string | undefined =>
+      options.recallTool ? originOf(text).reference : undefined;
+    let at = 0;
+    let lastAnswer = -Infinity;
+    /** The step of a reply with words, until a call shows that its turn went on. */
+    let answer: number | undefined;
+    /** The text of the reply, where it may spell out the call that the next result answers. */
+    let reply: Part | undefined;
+    let skillFollows = false;
+
+    for (const message of messages) {
+      const { role, parts } = message;
+      const isKept = stays(message);
+      if (role === "assistant") [at, skillFollows] = [at + 1, false];
+      for (const part of parts) {
+        const call = calls.get(part);
+        if (call || part.type === "tool-call") answer = undefined;
+        if (call) {
+          const read = readCall(call, part);
+          const kept = isKept
+            ? { call: "type" in call ? (call as Part) : (reply ?? part), result: part }
+            : undefined;
+          enterCall(reading, read, {
+            at,
+            kept,
+            worth: ruleFor(call.name, options)?.worth,
+            reference: read.lines.length > 0 ? referTo(resultText(part)) : undefined,
+          });
+          skillFollows =
+            read.intent.skill !== undefined &&
+            skillNamedBy(read.text) !== undefined &&
+            read.lines.length === 0;
+          continue;
+        }
+        const words = wordsIn(part, role);
+        if (!words?.text) continue;
+        const skill = role !== "assistant" && skillNamedBy(words.text);
+        if (skill && !isKept)
+          reading.skills = [...reading.skills.filter((name) => name !== skill), skill];
+        // A skill's text can be loaded again, so its name is all that is worth keeping.
+        const isSkill =
+          skill || (skillFollows && words.by === "user" && words.text.startsWith("#"));
+        skillFollows = false;
+        if (isSkill) continue;
+
+        const job = words.by === "harness" && !isKept ? jobNamedIn(reading, words.text) : undefined;
+        if (job && /\b(?:completed|failed|killed|stopped)\b/.test(words.text)) endJob(reading, job);
+        if (words.by === "assistant") [answer, reply] = [at, part];
+        if (words.by === "user") lastAnswer = answer ?? lastAnswer;
+        const reference =
+          part.type === "text" && words.text.length > 200 ? referTo(part.text) : undefined;
+        reading.events.add({
+          type: "said",
+          ...words,
+          at,
+          keptIn: isKept ? part : undefined,
+          reference,
+          ...(words.by === "user" && { isOpen: true }),
+        });
+      }
+    }
+    const { todos, skills, omitted } = reading;
+    const facts: Facts = {
+      events: [...reading.events],
+      files: listFiles(reading.files),
+      todos,
+      skills,
+      omitted,
+    };
+    const next = facts.events.find(
+      (event) => event.at >= 0 && event.type === "said" && !event.keptIn,
+    );
+    if (next) next.followsGap = previous.endsInGap;
+    else facts.endsInGap = previous.endsInGap;
+    markOpenRequests(facts, answer ?? lastAnswer);
+    return facts;
+  };
+}

@@ -1,0 +1,107 @@
+// What the agent is working on: files, and their text in blocks of a few lines.
+import { sum } from "../numbers.js";
+import type { FileLine, KnownFile } from "../read/facts.js";
+import { isGap } from "../read/file-text.js";
+import { allTerms, makePiece, type Piece, type Scales } from "./piece.js";
+import { seen, uttered } from "./terms.js";
+import { faded, WEIGHTS } from "./weights.js";
+
+const BLOCK = { fewestLines: 4, mostLines: 10 };
+const TOKENS = { tags: 10, gap: 3 };
+
+/** Runs of lines that came together, parted at blank lines where there are any. */
+function blocksOf(lines: readonly FileLine[]): { from: number; to: number }[] {
+  const blocks: { from: number; to: number }[] = [];
+  for (const [index, line] of lines.entries()) {
+    if (isGap(line)) continue;
+    const [block, before] = [blocks.at(-1), lines[index - 1]];
+    const size = block?.to === index ? index - block.from : Infinity;
+    const isFull = size >= (before?.text.trim() ? BLOCK.mostLines : BLOCK.fewestLines);
+    if (block && !isFull && before?.at === line.at && before.keptIn === line.keptIn) block.to++;
+    else blocks.push({ from: index, to: index + 1 });
+  }
+  return blocks;
+}
+
+function textPieces(file: KnownFile, heat: number, heading: Piece, scales: Scales): Piece[] {
+  const { now, count, vocabulary, isAtStake } = scales;
+  const { fileText, mention } = WEIGHTS;
+  return blocksOf(file.lines).flatMap(({ from, to }) => {
+    const lines = file.lines.slice(from, to);
+    const { at = 0, among = 1, keptIn } = lines[0] ?? {};
+    const age = now - at;
+    const focus = Math.min(1, fileText.closely / among) ** fileText.focus;
+    const perToken =
+      fileText.perToken * heat ** fileText.often * faded(age, fileText) ** fileText.lineAge * focus;
+    const needs = keptIn ? [] : [heading];
+    const single = lines.map(({ text, isWritten }, offset) => {
+      const terms = vocabulary.names(
+        text,
+        isWritten
+          ? uttered(mention.written, age)
+          : seen(at < 0 ? mention.recapped : mention.read, age),
+      );
+      return makePiece(file, "span", {
+        from: from + offset,
+        to: from + offset + 1,
+        tokens: count(`${text}\n`),
+        terms,
+        needs,
+      });
+    });
+    if (!isAtStake(keptIn)) return [];
+    const tokens = sum(single, (line) => line.tokens);
+    const block = makePiece(file, "span", {
+      from,
+      to,
+      tokens: tokens + 1,
+      worth: perToken * tokens,
+      terms: allTerms(single),
+      needs,
+    });
+    const named = single.filter(({ terms }) => terms.length > 0 && single.length > 1);
+    for (const line of named)
+      Object.assign(line, {
+        worth: (perToken * line.tokens) / 2,
+        tokens: line.tokens + TOKENS.gap,
+        within: block,
+      });
+    return [...named, block];
+  });
+}
+
+export function weighFiles(files: readonly KnownFile[], scales: Scales): Piece[] {
+  const { now, count, vocabulary, hasTimeFor } = scales;
+  const { fileText, changedFile, readFile, mention } = WEIGHTS;
+  return files.toReversed().flatMap((file) => {
+    const heat = sum(
+      file.touches,
+      ({ at, isEdit }) => (isEdit ? fileText.edit : 1) * faded(now - at, fileText),
+    );
+    const mentions = file.touches.map(({ at }) => uttered(mention.call, now - at));
+    const terms = vocabulary.names(file.path, {
+      heat: sum(mentions, (each) => each.heat),
+      attention: sum(mentions, (each) => each.attention),
+    });
+    const pathTokens = count(file.path) + 1;
+    const isChanged = file.status === "changed";
+    const name = makePiece(file, "name", {
+      tokens: pathTokens,
+      worth: isChanged ? changedFile : readFile,
+      terms,
+      pool: "lists",
+    });
+    // A file that was only read is named by its heading alone.
+    const heading = makePiece(file, "full", {
+      tokens: TOKENS.tags + (isChanged ? pathTokens : 0),
+      needs: [name],
+    });
+    const text = hasTimeFor(
+      "files",
+      sum(file.lines, (line) => line.text.length),
+    )
+      ? textPieces(file, heat, heading, scales)
+      : [];
+    return file.status ? [name, ...text] : text;
+  });
+}

@@ -1,0 +1,66 @@
+import type { Part } from "@windrow/messages";
+import type { Counter } from "@windrow/tokens";
+import type { Event, KnownFile } from "../read/facts.js";
+import type { Term, Vocabulary } from "./terms.js";
+import type { POOLS } from "./weights.js";
+
+/** Something that can be kept or not: one form of a fact, or of a part of one. */
+export interface Piece {
+  /** A fact, the list of to-dos or of skills, or a result that could stay as it is. */
+  of: Event | KnownFile | string[] | Part;
+  /** `name` says that there was such a thing, `full` is a call's whole line, `span` is content, and `start` the start of a line. */
+  form: "name" | "full" | "span" | "start";
+  /** A span's characters of a text, or else its lines. */
+  from: number;
+  to: number;
+  tokens: number;
+  /** Beside that of its terms. */
+  worth: number;
+  terms: Term[];
+  /** What its words count for. */
+  voice: number;
+  /** What it would mislead without, or make no sense without. */
+  needs: Piece[];
+  /** The longer form that holds it. Its `tokens` and `worth` include this one's. */
+  within?: Piece | undefined;
+  pool?: keyof typeof POOLS | undefined;
+}
+
+/** What every part of weighing needs to know. */
+export interface Scales {
+  /** The newest step. */
+  now: number;
+  /** Near 1 where the user gives instructions and the agent works, and 0 in plain talk. */
+  work: number;
+  count: Counter;
+  vocabulary: Vocabulary;
+  /** Whether a fact held by that part would be lost unless chosen. No part means a folded turn. */
+  isAtStake: (keptIn: Part | undefined) => boolean;
+  /** Takes characters from how much of that kind may be weighed line by line, and says if any were left. */
+  hasTimeFor: (kind: string, characters: number) => boolean;
+}
+
+export function makePiece(
+  of: Piece["of"],
+  form: Piece["form"],
+  fields: Partial<Piece> & Pick<Piece, "tokens">,
+): Piece {
+  const {
+    from = 0,
+    to = 0,
+    tokens,
+    worth = 0,
+    terms = [],
+    voice = 0,
+    needs = [],
+    within,
+    pool,
+  } = fields;
+  return { of, form, from, to, tokens, worth, terms, voice, needs, within, pool };
+}
+
+export function allTerms(pieces: readonly Pick<Piece, "terms">[]): Term[] {
+  const terms = new Set<Term>();
+  for (const piece of pieces) for (const term of piece.terms) terms.add(term);
+  return [...terms];
+}

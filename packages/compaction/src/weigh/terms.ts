@@ -1,0 +1,153 @@
+// The names and words of a conversation. Each is worth something once, wherever it is kept.
+import { isCommonTerm } from "../recall/common-words.js";
+import { toTerms } from "../recall/terms.js";
+import { faded, WEIGHTS } from "./weights.js";
+
+export interface Term {
+  isName: boolean;
+  /** How many texts have it. */
+  texts: number;
+  /** Its mentions, each weighed by who made it and how lately. */
+  heat: number;
+  /** The same for the user's and the agent's own mentions alone, which fade faster. */
+  attention: number;
+  worth: number;
+  /** What it adds to each text that has it: where the subject in hand comes up, the agent will look. */
+  pull: number;
+  /** The strongest voice in which the request has it so far. */
+  covered: number;
+  /** The last text that had it. */
+  seenIn: number;
+}
+
+/** How much a text's mention of a term counts. */
+export interface Mention {
+  heat: number;
+  attention: number;
+}
+
+const NO_MENTION: Mention = { heat: 0, attention: 0 };
+
+/** A mention of that weight, `age` steps ago, in a text that was only seen. */
+export function seen(weight: number, age: number): Mention {
+  return { heat: weight * faded(age, WEIGHTS.name), attention: 0 };
+}
+
+/** The same in the user's or the agent's own text. */
+export function uttered(weight: number, age: number): Mention {
+  return { ...seen(weight, age), attention: weight * faded(age, WEIGHTS.topic) };
+}
+
+export interface Vocabulary {
+  /** The names in `text`, each now mentioned once more. */
+  names: (text: string, mention: Mention) => Term[];
+  words: (text: string, mention: Mention) => Term[];
+  /** Both. */
+  terms: (text: string, mention: Mention) => Term[];
+  /** Both, for a text that has been read before in a longer form. */
+  known: (text: string) => Term[];
+  /** Gives each term its worth, once all texts have been read. */
+  settle: () => void;
+}
+
+const RUN = /\w+(?:[.@-]\w+)*/g;
+/** An address, a number or a file's name. Other dots part an object from its member. */
+const HAS_OWN_DOTS = /@|^v?[\d.-]+$|\.[a-z]{1,4}$/;
+/** What an ordinary word does not have. */
+const LOOKS_MADE_UP = /[\d_.@]|[a-z][A-Z]|-.*-|^.{10}/;
+/** A count, an amount or a date, which is less likely to be used again than an id. */
+const PLAIN_NUMBER = /^(?:\d{1,5}(?:\.\d+)?|\d{4}-\d\d-\w+)$/;
+const LONGEST_NAME = 120;
+
+function findNames(text: string): string[] {
+  const names: string[] = [];
+  RUN.lastIndex = 0;
+  for (let match; (match = RUN.exec(text));) {
+    const { 0: run, index } = match;
+    if (run.length < 3 || run.length > LONGEST_NAME) continue;
+    const isInPath = text[index - 1] === "/" || text[index + run.length] === "/";
+    if (!isInPath && !LOOKS_MADE_UP.test(run)) continue;
+    for (const name of HAS_OWN_DOTS.test(run) ? [run] : run.split(".")) {
+      const isName = name.length > 3 ? isInPath || LOOKS_MADE_UP.test(name) : /^\d{3}$/.test(name);
+      if (isName) names.push(name);
+    }
+  }
+  return names;
+}
+
+export function createVocabulary(): Vocabulary {
+  const terms = new Map<string | number, Term>();
+  let readings = 0;
+  let textsWithWords = 0;
+
+  function note(keys: Iterable<string | number>, { heat, attention }: Mention, texts = 1): Term[] {
+    const found: Term[] = [];
+    readings++;
+    for (const key of keys) {
+      let term = terms.get(key);
+      if (!term) {
+        term = {
+          isName: typeof key === "string",
+          texts: 0,
+          heat: 0,
+          attention: 0,
+          worth: 0,
+          pull: 0,
+          covered: 0,
+          seenIn: 0,
+        };
+        if (typeof key === "number" && isCommonTerm(key)) term.seenIn = Infinity;
+        terms.set(key, term);
+      }
+      if (term.seenIn >= readings) continue;
+      term.seenIn = readings;
+      term.heat += heat;
+      term.attention += attention;
+      term.texts += texts;
+      found.push(term);
+    }
+    return found;
+  }
+
+  const names: Vocabulary["names"] = (text, mention) => note(findNames(text), mention);
+  const known: Vocabulary["known"] = (text) =>
+    note(findNames(text), NO_MENTION, 0).concat(note(toTerms(text), NO_MENTION, 0));
+  function words(text: string, mention: Mention): Term[] {
+    textsWithWords++;
+    return note(toTerms(text), mention);
+  }
+  return {
+    names,
+    words,
+    terms: (text, mention) => names(text, mention).concat(words(text, mention)),
+    known,
+    settle() {
+      const { name, word, topic } = WEIGHTS;
+      const most = Math.log(textsWithWords + 2);
+      for (const [key, term] of terms) {
+        const { isName, texts, heat, attention } = term;
+        const kind = typeof key === "string" && PLAIN_NUMBER.test(key) ? name.number : 1;
+        term.worth = isName
+          ? kind * name.each * heat ** name.often
+          : word.each * (1 - Math.log(Math.max(1, texts)) / most) ** word.rarity;
+        if (attention > 0)
+          term.pull =
+            ((isName ? kind * topic.name : topic.word) * attention ** topic.often) /
+            texts ** topic.shared;
+      }
+    },
+  };
+}
+
+/** What `terms` would add to the request in that voice. */
+export function worthOfTerms(terms: readonly Term[], voice: number): number {
+  let worth = 0;
+  for (const term of terms)
+    worth += term.worth * Math.max(0, (term.isName ? 1 : voice) - term.covered);
+  return worth;
+}
+
+/** Notes that the request now holds `terms`. */
+export function cover(terms: readonly Term[], voice: number): void {
+  for (const term of terms) term.covered = Math.max(term.covered, term.isName ? 1 : voice);
+}

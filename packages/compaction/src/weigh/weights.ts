@@ -1,0 +1,113 @@
+// The whole policy. Worth has no unit: what is kept is what has the most of it for each token.
+// A weight named `perToken` is worth for each token of a text, and `fades` is the number of steps
+// after which something is worth half as much.
+
+/** Shares of the aim, which is what a compaction sets out to fill. */
+export const SHARES = {
+  /** The newest step is clipped beyond this. */
+  newestStep: 0.9,
+  /** The newest turns, which stay as they are. */
+  newestTurns: 0.18,
+  /** Nothing is folded while all the turns, with their results masked, take no more than this. */
+  maskedTurns: 0.5,
+  /** What the recap gets even behind a large newest step: that step passes, but what is lost is lost. */
+  recap: 0.35,
+  summary: 0.25,
+  /** System messages in mid-conversation. */
+  instructions: 0.125,
+  /** How far from the aim towards the limit the result may go, to keep what binds the agent. */
+  stretch: 0.25,
+};
+
+/**
+ * Once a pool has its share of the budget, the rest of it is worth `beyond` times as much. It may
+ * take the result past the aim until it has the share `stretches` of the stretched budget.
+ */
+export const POOLS = {
+  binding: { share: 0.5, beyond: 0.02, stretches: 1 },
+  /** The opening of each of the user's messages, where the agent works and where it only talks. */
+  requests: { share: 0.5, beyond: 0.03, stretches: 0.5 },
+  talk: { share: 0.5, beyond: 0.03, stretches: 0 },
+  /** What follows those openings. */
+  longMessages: { share: 0.25, beyond: 0.03, stretches: 0 },
+  lists: { share: 0.5, beyond: 0.1, stretches: 0 },
+};
+
+export const WEIGHTS = {
+  /** Below this worth for each token, the room goes to the newest turns instead. */
+  least: 0.02,
+
+  /** The open, first and latest requests, an accepted plan, open to-dos and running jobs. */
+  binding: { perToken: 20, latest: 3 },
+  user: {
+    perToken: 2,
+    fades: 1000,
+    /** Beside that, and alone where the conversation is talk and not work. */
+    inTalk: 0.03,
+    /** The opening of a long message counts this many times, so that each is shortened before any goes. */
+    opening: 2,
+    /** For "go on" and "thanks". */
+    empty: 0.1,
+    /** For each rare word of a rule or a correction, even where other text has that word. */
+    rule: 2,
+    /** Text this many tokens from both ends of a message is worth half: it is likely to be pasted. */
+    depth: 600,
+  },
+  /** An offer that the user said yes to. */
+  offer: { perToken: 1 },
+  /** What the assistant says at the end of a turn that did work, and a sub-agent's report. */
+  report: { perToken: 0.5, fades: 300, depth: 400 },
+  /** What it says between calls. */
+  remark: { perToken: 0.15, fades: 30 },
+  /** Anything said or returned just now, whatever it is. */
+  fresh: { perToken: 1, fades: 1 },
+  notice: { perToken: 0.1, fades: 20, depth: 40 },
+  repeat: 0.05,
+
+  action: { each: 60, fades: 200, inFull: 0.6, perToken: 1, depth: 150 },
+  error: { each: 25, fades: 40, mended: 0.1 },
+  command: { each: 5, fades: 10, conclusion: 3 },
+  lookup: { each: 4, fades: 20 },
+  changedFile: 25,
+  readFile: 2,
+  skill: 30,
+  finishedTodo: 5,
+
+  fileText: {
+    perToken: 0.2,
+    often: 0.7,
+    /** How much it counts when a line was last seen, beside when its file was last touched. */
+    lineAge: 0.6,
+    /** An edit counts as this many reads. */
+    edit: 3,
+    fades: 15,
+    /** Lines that came with more than this many others were looked at less closely. */
+    closely: 40,
+    focus: 0.3,
+  },
+
+  /** A name, id or path, by how often and how lately it came up. */
+  name: { each: 8, fades: 25, often: 0.75, number: 0.3 },
+  mention: {
+    user: 1,
+    call: 1,
+    assistant: 0.6,
+    written: 0.4,
+    result: 0.4,
+    printed: 0.12,
+    read: 0.05,
+    recapped: 0.3,
+  },
+
+  /** A line of a file or a result, for each name or word that it shares with what was just said. */
+  topic: { name: 4, word: 4, fades: 4, often: 0.5, shared: 0.5 },
+
+  /** A word that no other text has. One that more texts have is worth less, by this power. */
+  word: { each: 0.5, rarity: 3 },
+  /** What a word is worth in each one's mouth. */
+  voice: { user: 3, assistant: 1, document: 1, tool: 0.25 },
+};
+
+export function faded(age: number, { fades }: { fades: number }): number {
+  return 1 / (1 + Math.max(0, age) / fades);
+}
