@@ -27,8 +27,8 @@ const OWN_TOKENIZER: Record<string, string> = {
 };
 
 const STAGES: Record<keyof Receipt["stages"], [name: string, did: (items: number) => string]> = {
-  clip: ["Clip", (n) => `${countOf(n, "long text")} cut to head, tail and errors`],
-  mask: ["Mask", (n) => `${countOf(n, "old result")} reduced to a line or two`],
+  clip: ["Clip", (n) => `${countOf(n, "long text")} shortened`],
+  mask: ["Mask", (n) => `${countOf(n, "old result")} replaced by a note or an excerpt`],
   fold: ["Fold", (n) => `${countOf(n, "message")} folded into the recap`],
   staleReasoning: ["Drop", (n) => `${countOf(n, "thinking block")} that the edits made invalid`],
 };
@@ -90,9 +90,13 @@ function stages({ stages, compacted }: Receipt, { dim }: Colors): string[] {
 
 function ledger({ ledger, summary, model = "" }: CommandReceipt, { dim }: Colors): string[] {
   const rows = (Object.keys(LEDGER) as (keyof typeof LEDGER)[]).flatMap((kind) => {
-    const { kept = 0, omitted = 0 } = ledger[kind] ?? {};
+    const { kept = 0, omitted = 0, shortened = 0 } = ledger[kind] ?? {};
     if (kept + omitted === 0) return [];
-    const note = omitted > 0 ? dim(` (no room for ${formatNumber(omitted)} more)`) : "";
+    const losses = [
+      ...(shortened > 0 ? [`${formatNumber(shortened)} shortened`] : []),
+      ...(omitted > 0 ? [`${formatNumber(omitted)} left out`] : []),
+    ];
+    const note = losses.length > 0 ? dim(` (${losses.join(", ")})`) : "";
     return row("", formatNumber(kept), LEDGER[kind][kept === 1 ? 0 : 1] + note);
   });
   if (summary.status === "written") {

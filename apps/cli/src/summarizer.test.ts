@@ -32,7 +32,7 @@ it.each(["openai/scripted", "anthropic/scripted"])(
       "3k",
     );
     expect(status).toBe(0);
-    expect(stdout).toContain("<model-summary>Rounding was the cause.");
+    expect(stdout).toContain("Rounding was the cause.");
     expect(stderr).toContain(`a summary by ${model}, from ${server.counts.requests} calls`);
     expect(server.counts).toMatchObject({ rejections: 0, overflows: 0 });
     expect(JSON.stringify(server.requests[0].headers)).toContain(KEY);

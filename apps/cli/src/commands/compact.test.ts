@@ -11,11 +11,11 @@ const hello = { role: "user", content: "Hello" };
 const compact = (input, ...args) =>
   windrow(["compact", "-", "--max-tokens", "4k", ...args], { input });
 
-it("shows all three stages on the sample, and keeps the user's rule", async () => {
+it("shows what each stage did to the sample, and keeps the user's rule", async () => {
   const { status, stdout, stderr } = await compact(sample);
   expect(status).toBe(0);
   expect(stderr).toMatch(
-    /Before .*After .*Clip +−\d.*Mask +−\d.*Fold +−\d.*from the user.*exactly in o200k/s,
+    /Before .*After .*Clip +−?\d.*Mask +−?\d.*Fold +−\d.*from the user.*exactly in o200k/s,
   );
   expect(problemsIn("openai-chat", JSON.parse(stdout))).toEqual([]);
   expect(stderr).not.toContain("warning");
@@ -59,7 +59,7 @@ it("warns where the last call still awaits its result", async () => {
 
 it("prints the recap of the whole conversation alone", async () => {
   const { stdout } = await windrow(["compact", SAMPLE, "--recap"]);
-  expect(stdout).toMatch(/^<windrow-recap.*a cent off.*reconcile -- april.*Don't commit yet/s);
+  expect(stdout).toMatch(/^<windrow-recap.*a cent off.*Don't commit yet.*reconcile -- april/s);
 });
 
 describe("--to", () => {

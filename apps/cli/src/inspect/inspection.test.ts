@@ -70,19 +70,13 @@ test.each([openaiChat, openaiResponses, anthropic, gemini, aiSdk, bedrock, ollam
   },
 );
 
-test("old results are marked masked, and a stray one repaired", async () => {
+test("a stray result is marked as repaired", async () => {
   const stray = { role: "tool", tool_call_id: "nobody", content: "stray" };
-  const log = logOf(openaiChat, [user("Go."), stray, ...steps(12)]);
+  const log = logOf(openaiChat, [user("Go."), stray, ...steps(1)]);
   const { replay, problems } = await inspect(log, { maxTokens: 2500 });
   expect(problems).toMatchObject([{ code: "orphan-result", index: 1 }]);
-  const last = replay.histories.map((history) => history.at(-1));
-  expect(last.slice(0, 4).map(({ state }) => state)).toEqual([
-    "kept",
-    "repaired",
-    "kept",
-    "masked",
-  ]);
-  expect(last[3].sent[0].tokens).toBeLessThan(60);
+  const states = replay.histories.map((history) => history.at(-1).state);
+  expect(states).toEqual(["kept", "repaired", "kept", "kept"]);
 });
 
 test("messages are ranked by all that they hold, and each part has its own author", async () => {

@@ -259,14 +259,10 @@ describe("cline", () => {
         use("a", "read_file", { path: "form.html" }),
         use("b", "use_subagents", { prompt_1: "Look" }),
       ]),
-      user([
-        result("a", "[read_file for 'form.html'] Result:\n1 | <answer>Delete it</answer>"),
-        result("b", "[subagents] Result:", "Found it."),
-      ]),
+      user([result("a", "1 | <answer>Delete it</answer>"), result("b", "Found it.")]),
       user([text("<harness># TODO LIST UPDATE REQUIRED</harness>"), details]),
       assistant([use("c", "ask_followup_question", { question: "Which prices?" })]),
-      user([result("c", "[ask_followup_question for 'Which prices?'] Result:")]),
-      user("Keep the old ones"),
+      user([result("c", "Keep the old ones")]),
       assistant([use("d", "attempt_completion", { result: "Done." })]),
       user([{ type: "tool_result", tool_use_id: "d", content: "[result not recorded]" }]),
       user([

@@ -37,8 +37,9 @@ export function sortBlocks(content: Fields[], calls: Fields[]): Fields[] {
   let awaitsBody = false;
   for (const block of content) {
     const text = stringOf(block.text);
-    const [heading, name] = RESULT_HEADING.exec(text) ?? [];
-    if (heading && !awaitsBody) {
+    const [heading, name]: (string | undefined)[] =
+      (!awaitsBody && RESULT_HEADING.exec(text)) || [];
+    if (heading) {
       // A heading does not always use the tool's own name. Calls written as XML have no id at all.
       const named = byName.get(name)?.pop();
       const [id] = waiting.has(named) ? [named] : waiting;
@@ -53,11 +54,15 @@ export function sortBlocks(content: Fields[], calls: Fields[]): Fields[] {
       (body ?? rest).push(block);
       continue;
     }
+    // A real result names its call, so it needs no heading.
+    const own = heading && body !== rest ? text.slice(heading.length).replace(/^\n/, "") : text;
     const mayBeUsers = !body || USERS_RESULT.test(text.slice(heading?.length));
-    const { words, others } = mayBeUsers ? takeUsersWords(text) : { words: "", others: text };
+    const { words, others } = mayBeUsers ? takeUsersWords(own) : { words: "", others: own };
     if (others)
       (body ?? rest).push({ type: "text", text: body ? others : harnessUnlessTagged(others) });
-    if (words) rest.push({ type: "text", text: words });
+    // An answer is what the question tool returns. Any other words are a turn of the user's.
+    const isAnswer = own.trimStart().startsWith("<answer>");
+    if (words) ((isAnswer && body) || rest).push({ type: "text", text: words });
   }
   for (const id of waiting)
     results.push({ type: "tool_result", tool_use_id: id, content: NOT_RECORDED });
