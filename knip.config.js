@@ -30,7 +30,7 @@ const workspaces = {
   // The source of ESLint is sample text to these two.
   "packages/tokens": { ignoreDependencies: ["eslint"] },
   "apps/bench": {
-    entry: ["src/*/{main,probe,worker,loop,server}.ts"],
+    entry: ["src/*/{main,contender,probe,worker,loop,server}.ts"],
     ignoreDependencies: ["eslint"],
   },
   "packages/messages": { entry: ["src/test-support/sdk-types.ts"] },

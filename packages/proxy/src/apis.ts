@@ -6,8 +6,9 @@ import {
   openaiChat,
   openaiResponses,
   type Format,
+  type Message,
 } from "@windrow/messages";
-import { dig, type Fields } from "./json.js";
+import { dig, isRecord, type Fields } from "./json.js";
 
 /** Where one API keeps each thing in its requests and replies. */
 export interface Api {
@@ -29,10 +30,22 @@ export interface Api {
 const none = (): undefined => undefined;
 const saysStream = (body: Fields): boolean => body.stream === true;
 
+/** A message that a client sends again is the same object, and what it reads as is kept with it. */
+function readingOnce(format: Format<unknown>): Format<unknown> {
+  const known = new WeakMap<object, Message>();
+  function read(wire: unknown): Message {
+    if (!isRecord(wire)) return format.read(wire);
+    let message = known.get(wire);
+    if (!message) known.set(wire, (message = format.read(wire)));
+    return message;
+  }
+  return { ...format, read };
+}
+
 const APIS: Api[] = [
   {
     path: /\/chat\/completions\/?$/,
-    format: openaiChat,
+    format: readingOnce(openaiChat),
     field: "messages",
     system: none,
     maxOutputTokens: (body) => body.max_completion_tokens ?? body.max_tokens,
@@ -48,7 +61,7 @@ const APIS: Api[] = [
   },
   {
     path: /\/responses\/?$/,
-    format: openaiResponses,
+    format: readingOnce(openaiResponses),
     field: "input",
     system: (body) => body.instructions,
     maxOutputTokens: (body) => body.max_output_tokens,
@@ -59,7 +72,7 @@ const APIS: Api[] = [
   },
   {
     path: /(?:^|\/v1)\/messages\/?$/,
-    format: anthropic,
+    format: readingOnce(anthropic),
     field: "messages",
     system: (body) => body.system,
     maxOutputTokens: (body) => body.max_tokens,
@@ -70,7 +83,7 @@ const APIS: Api[] = [
   },
   {
     path: /(?::|%3A)(?:g|streamG)enerateContent$/,
-    format: gemini,
+    format: readingOnce(gemini),
     field: "contents",
     system: (body) => body.systemInstruction ?? body.system_instruction,
     maxOutputTokens: (body) =>
@@ -83,7 +96,7 @@ const APIS: Api[] = [
   },
   {
     path: /\/api\/chat\/?$/,
-    format: ollama,
+    format: readingOnce(ollama),
     field: "messages",
     system: none,
     maxOutputTokens: (body) => dig(body, "options", "num_predict"),

@@ -1,15 +1,15 @@
 import { fitThinking, type RequestPatch } from "@windrow/messages";
-import { encode } from "./bytes.js";
 import type { Api } from "./apis.js";
+import type { Scope } from "./identity.js";
 import type { Fields } from "./json.js";
-import type { JsonBody } from "./json-body.js";
+import { writeJsonBody, type JsonBody } from "./json-body.js";
 
 /** A conversation request that the proxy could read. It holds the key, so it is never kept. */
 export interface Call {
   api: Api;
   url: URL;
   model: string;
-  text: string;
+  scope: Scope;
   json: JsonBody;
   messages: unknown[];
   headers: Headers;
@@ -25,13 +25,16 @@ export interface Outgoing {
   signal?: AbortSignal | undefined;
 }
 
+/** Only Anthropic's own API takes the header and the field that keep old thinking valid. */
+export const canPatch = ({ format }: Api): boolean => format.name === "anthropic";
+
 /** The headers and body of `call`, with `fields` as its body's. */
 export function rewrite(call: Call, fields: Fields): Outgoing & { headers: Headers } {
   const headers = new Headers(call.headers);
   for (const name of ["content-encoding", "content-digest"]) headers.delete(name);
   // The upstream would refuse a second body under one key, or answer it as it did the first.
   headers.delete("idempotency-key");
-  return { headers, body: encode(call.json.write(fields)) };
+  return { headers, body: writeJsonBody(call.json, fields) };
 }
 
 /** `call` with other messages, and with what they need in order to be valid. */
@@ -41,11 +44,7 @@ export function withMessages(
   otherFields: Fields = {},
 ): Outgoing & { headers: Headers } {
   const { api, model, json } = call;
-  const settings = {
-    model,
-    thinking: json.fields.thinking,
-    canPatch: api.format.name === "anthropic",
-  };
+  const settings = { model, thinking: json.fields.thinking, canPatch: canPatch(api) };
   const { messages, requestPatch } = fitThinking(api.format, result, settings);
   const fields = { ...json.fields, ...otherFields, ...requestPatch?.body, [api.field]: messages };
   const outgoing = rewrite(call, fields);

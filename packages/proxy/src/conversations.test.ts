@@ -192,6 +192,18 @@ test("it asks for a summary only when told to, and with the client's key", async
   }
 });
 
+test.each([{ response_format: { type: "json_object" } }, { max_tokens: 5 }])(
+  "a summary is not asked for under the client's setting %j",
+  async (fields) => {
+    const upstream = await startStrict({ reply: () => "The files export constants." });
+    const proxy = await startProxy(upstream, { ...LIMIT, summarize: true });
+    for (let steps = 15; steps <= 40; steps++) await say(proxy, toolLoop(steps), KEY, fields);
+    const own = upstream.requests.filter(({ steps }) => steps.at(-1).role === "user");
+    expect(own.length).toBeGreaterThan(0);
+    for (const { body } of own) expect(body).not.toMatchObject(fields);
+  },
+);
+
 const words = (step) => ({ role: step % 2 ? "assistant" : "user", text: fileText(step) });
 const talk = Array.from({ length: 61 }, (_, step) => words(step));
 

@@ -2,10 +2,10 @@ import type { Compactor } from "@windrow/compaction";
 import type { Format } from "@windrow/messages";
 import { LRUCache } from "lru-cache";
 import { readMessages, type Api } from "./apis.js";
-import type { Fields } from "./json.js";
+import type { JsonBody } from "./json-body.js";
 
 const MOST_CONVERSATIONS = 256;
-/** Bytes for each character of a request: its text, and what its compactor remembers of it. */
+/** Bytes for each byte of a request: itself, its parsed form, and what its compactor remembers. */
 const WEIGHT = 4;
 
 /** A conversation that this process has lately served. The totals are of this process alone. */
@@ -37,7 +37,9 @@ export interface LastRequest {
 export interface Live {
   figures: Conversation;
   api: Api;
-  text: string;
+  /** The name of its scope. */
+  scope: string;
+  json: JsonBody;
   /** While no request uses it: the compactor, which remembers counts, and the state it last saved. */
   idle?: { compactor: Compactor; state: string } | undefined;
 }
@@ -48,12 +50,12 @@ export function createLiveConversations(maxSize: number): LiveConversations {
   return new LRUCache({
     max: MOST_CONVERSATIONS,
     maxSize,
-    sizeCalculation: ({ text }) => WEIGHT * text.length,
+    sizeCalculation: ({ json }) => WEIGHT * json.view.byteLength,
   });
 }
 
-export function readLastRequest({ api, text }: Live): LastRequest {
-  const body = JSON.parse(text) as Fields;
+export function readLastRequest({ api, json }: Live): LastRequest {
+  const body = structuredClone(json.fields);
   const messages = readMessages(api, body) ?? [];
   return { format: api.format, messages, system: api.system(body), tools: body.tools };
 }

@@ -1,95 +1,162 @@
-// Parsing and writing JSON again would round long numbers and reorder numeric keys. So what was not
-// edited is copied from the client's own text.
-import { isRecord, parseJson, type Fields } from "./json.js";
+// A body is read in pieces: each field, and each item of a field that is a list. So a piece that the
+// last request had too is not parsed again, and one that is not edited keeps the client's own bytes.
+import { decode, encode, join, type Bytes } from "./bytes.js";
+import type { Fields } from "./json.js";
+import { findValueEnd, SIGN, skipSpace } from "./json-scan.js";
+import { markLongIntegers, unmarkLongIntegers } from "./long-integers.js";
+
+const MOST_PIECES = 200_000;
+const BYTE_ORDER_MARK = [0xef, 0xbb, 0xbf];
+const COMMA = /* @__PURE__ */ encode(",");
+const SAMPLES = 16;
+const SAMPLE_BYTES = 256;
+
+interface Piece {
+  start: number;
+  end: number;
+  value: unknown;
+  hasLongIntegers: boolean;
+  items?: Piece[];
+}
 
 export interface JsonBody {
+  view: DataView<ArrayBuffer>;
+  /** Later requests share these values, so nothing may alter one. */
   fields: Fields;
-  /** The text of `edited`. A field or list item that is still the parsed one keeps its spelling. */
-  write: (edited: Fields) => string;
+  pieces: Map<string, Piece>;
 }
 
-/** A Unicode noncharacter, which marks a long integer while it travels as a string. */
-const MARK = "\ufdd0";
-const MARKED = /(?<!\\)"(-?\d+)\ufdd0"|\ufdd0/g;
+/** The body, or the reason why it cannot be read. `earlier` only saves time. */
+export function readJsonBody(bytes: Bytes, earlier?: JsonBody): JsonBody | string {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const pieces = new Map<string, Piece>();
+  let at = BYTE_ORDER_MARK.every((byte, index) => bytes[index] === byte) ? 3 : 0;
+  let count = 0;
 
-export function readJsonBody(original: string): JsonBody | undefined {
-  const plain = parseJson(original);
-  if (!isRecord(plain)) return undefined;
-  const text = quoteLongIntegers(original);
-  const fields = text === original ? plain : (JSON.parse(text) as Fields);
-
-  function write(edited: Fields): string {
-    const spellings = findSpellings(text);
-    const members = Object.entries(edited).flatMap(([name, value]) => {
-      if (value === undefined) return [];
-      return `${JSON.stringify(name)}:${respell(value, fields[name], spellings.get(name))}`;
-    });
-    const written = `{${members.join(",")}}`;
-    return text === original ? written : written.replace(MARKED, "$1");
+  function accept(sign: number): boolean {
+    at = skipSpace(bytes, at);
+    if (bytes[at] !== sign) return false;
+    at = skipSpace(bytes, at + 1);
+    return true;
   }
-  return { fields, write };
-}
 
-interface Spelling {
-  whole: string;
-  items: string[];
-}
+  function expect(sign: number): void {
+    if (!accept(sign)) throw new SyntaxError();
+  }
 
-function respell(value: unknown, parsed: unknown, spelling: Spelling | undefined): string {
-  if (spelling && value === parsed) return spelling.whole;
-  if (!Array.isArray(value) || !Array.isArray(parsed)) return JSON.stringify(value);
-  const known = new Map(parsed.map((item, index) => [item as unknown, spelling?.items[index]]));
-  return `[${value.map((item) => known.get(item) ?? JSON.stringify(item)).join(",")}]`;
-}
+  function readEach(closing: number, read: () => void): void {
+    if (accept(closing)) return;
+    do read();
+    while (accept(SIGN.comma));
+    expect(closing);
+  }
 
-/** The text of each field of a valid JSON object, and of each item of those that are lists. */
-function findSpellings(text: string): Map<string, Spelling> {
-  const spellings = new Map<string, Spelling>();
-  let [depth, nameStart, valueStart, itemStart] = [0, 0, 0, 0];
-  let items: string[] = [];
-  for (let at = 0; at < text.length; at++) {
-    const sign = text[at];
-    if (sign === '"') at = closingQuote(text, at);
-    else if (sign === ":" && depth === 1) valueStart = at + 1;
-    else if (sign === "{" || sign === "[") {
-      depth++;
-      if (depth === 1) nameStart = at + 1;
-      if (depth === 2) itemStart = at + 1;
-    } else if (sign === "," || sign === "}" || sign === "]") {
-      if (depth === 2) {
-        items.push(text.slice(itemStart, at));
-        itemStart = at + 1;
-      } else if (depth === 1 && valueStart > nameStart) {
-        const name = JSON.parse(text.slice(nameStart, valueStart - 1)) as string;
-        spellings.set(name, { whole: text.slice(valueStart, at), items });
-        [nameStart, items] = [at + 1, []];
+  function readValue(known?: Piece): Piece {
+    if (++count > MOST_PIECES) throw new RangeError("has more than 200,000 messages and fields");
+    const start = at;
+    // A number could go on past the known bytes.
+    if (earlier && known && typeof known.value !== "number" && !known.hasLongIntegers) {
+      const length = known.end - known.start;
+      if (isSame(earlier.view, known.start, view, start, length)) {
+        at += length;
+        return start === known.start ? known : { ...known, start, end: at };
       }
-      if (sign !== ",") depth--;
     }
+    at = findValueEnd(bytes, start);
+    const text = decode(bytes.subarray(start, at));
+    const plain: unknown = JSON.parse(text);
+    const marked = markLongIntegers(text);
+    const value: unknown = marked === undefined ? plain : JSON.parse(marked);
+    return { start, end: at, value, hasLongIntegers: marked !== undefined };
   }
-  return spellings;
+
+  function readField(known: Piece | undefined): Piece {
+    const start = at;
+    if (!accept(SIGN.openList)) return readValue(known);
+    const items: Piece[] = [];
+    readEach(SIGN.closeList, () => items.push(readValue(known?.items?.[items.length])));
+    const hasLongIntegers = items.some((item) => item.hasLongIntegers);
+    return { start, end: at, value: items.map(({ value }) => value), hasLongIntegers, items };
+  }
+
+  try {
+    expect(SIGN.openObject);
+    readEach(SIGN.closeObject, () => {
+      if (bytes[at] !== SIGN.quote) throw new SyntaxError();
+      const name = readValue().value as string;
+      expect(SIGN.colon);
+      pieces.set(name, readField(earlier?.pieces.get(name)));
+    });
+    if (at < bytes.length) throw new SyntaxError();
+  } catch (error) {
+    // The parser's own message would quote the conversation.
+    return `The body ${error instanceof RangeError ? error.message : "is not a JSON object"}.`;
+  }
+  const fields = Object.fromEntries([...pieces].map(([name, { value }]) => [name, value]));
+  return { view, fields, pieces };
 }
 
-function closingQuote(text: string, opening: number): number {
-  for (let at = text.indexOf('"', opening + 1); ; at = text.indexOf('"', at + 1)) {
-    let backslashes = 0;
-    while (text[at - 1 - backslashes] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-}
+/** The bytes of `edited`. A field or list item that is still the parsed one keeps its spelling. */
+export function writeJsonBody({ view, pieces }: JsonBody, edited: Fields): Bytes {
+  const isMarked = [...pieces.values()].some((piece) => piece.hasLongIntegers);
+  const chunks: Uint8Array[] = [];
+  let text = "{";
 
-/** An id in a tool call must keep its digits, even in a message that compaction edits. */
-function quoteLongIntegers(text: string): string {
-  if (!/\d{16}/.test(text) || text.includes(MARK)) return text;
-  const token = /"|-?\d[\d.e+-]*/gi;
-  let [quoted, copied] = ["", 0];
-  for (let match = token.exec(text); match; match = token.exec(text)) {
-    const [found] = match;
-    if (found === '"') token.lastIndex = closingQuote(text, match.index) + 1;
-    else if (/^-?\d+$/.test(found) && !Number.isSafeInteger(Number(found))) {
-      quoted += `${text.slice(copied, match.index)}"${found}${MARK}"`;
-      copied = token.lastIndex;
+  function add(value: unknown, piece: Piece | undefined): void {
+    if (piece) {
+      const copied = new Uint8Array(
+        view.buffer,
+        view.byteOffset + piece.start,
+        piece.end - piece.start,
+      );
+      chunks.push(text === "," ? COMMA : encode(text), copied);
+      text = "";
+    } else {
+      text += isMarked ? unmarkLongIntegers(JSON.stringify(value)) : JSON.stringify(value);
     }
   }
-  return copied === 0 ? text : quoted + text.slice(copied);
+
+  const members = Object.entries(edited).filter(([, value]) => value !== undefined);
+  for (const [index, [name, value]] of members.entries()) {
+    text += `${index > 0 ? "," : ""}${JSON.stringify(name)}:`;
+    const piece = pieces.get(name);
+    if (piece?.value === value) add(value, piece);
+    else if (!Array.isArray(value)) add(value, undefined);
+    else {
+      const known = new Map(piece?.items?.map((item) => [item.value, item]));
+      text += "[";
+      for (const [place, item] of value.entries()) {
+        if (place > 0) text += ",";
+        add(item, known.get(item));
+      }
+      text += "]";
+    }
+  }
+  return join([...chunks, encode(`${text}}`)]);
+}
+
+/** The one of `bodies` from which `bytes` most likely goes on, judged by a few samples. */
+export function findClosest(bytes: Bytes, bodies: readonly JsonBody[]): JsonBody | undefined {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let [closest, best] = [bodies[0], 0];
+  for (const body of bodies) {
+    const stride = Math.floor(body.view.byteLength / SAMPLES);
+    let shared = 0;
+    for (let sample = 0; sample < SAMPLES; sample++) {
+      const at = sample * stride;
+      if (isSame(body.view, at, view, at, Math.min(stride, SAMPLE_BYTES))) shared += stride;
+    }
+    if (shared > best) [closest, best] = [body, shared];
+  }
+  return closest;
+}
+
+function isSame(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
+  if (bStart + length > b.byteLength) return false;
+  let at = 0;
+  for (; at + 4 <= length; at += 4) {
+    if (a.getInt32(aStart + at, true) !== b.getInt32(bStart + at, true)) return false;
+  }
+  for (; at < length; at++) if (a.getUint8(aStart + at) !== b.getUint8(bStart + at)) return false;
+  return true;
 }

@@ -10,8 +10,9 @@ import {
   type LastRequest,
 } from "./conversations.js";
 import { exchange, relay } from "./exchange.js";
+import { findScope } from "./identity.js";
 import { dig } from "./json.js";
-import { readJsonBody } from "./json-body.js";
+import { findClosest, readJsonBody } from "./json-body.js";
 import { createMetrics } from "./metrics.js";
 import { checkOptions, type ProxyOptions } from "./options.js";
 import { refuse } from "./refusal.js";
@@ -100,11 +101,14 @@ export function createProxy(options: ProxyOptions): WindrowProxy {
     const skip = async (reason: string): Promise<Response> =>
       markSkipped(relay(await send()), reason);
 
-    const { text } = body;
-    if (text === undefined)
-      return skip("The body could not be unpacked. Send it plain, or as gzip.");
-    const json = readJsonBody(text);
-    if (!json) return skip("The body is not a JSON object.");
+    const { unpacked } = body;
+    if (!unpacked) return skip("The body could not be unpacked. Send it plain, or as gzip.");
+    const scope = await findScope(headers, url);
+    const earlier = [...live.values()].flatMap((each) =>
+      each.scope === scope.name ? [each.json] : [],
+    );
+    const json = readJsonBody(unpacked, findClosest(unpacked, earlier));
+    if (typeof json === "string") return skip(json);
     const hindrance = whyLeftAlone(json.fields);
     if (hindrance) return skip(hindrance);
     const messages = readMessages(api, json.fields);
@@ -115,7 +119,7 @@ export function createProxy(options: ProxyOptions): WindrowProxy {
       api,
       url,
       model,
-      text,
+      scope,
       json,
       messages,
       headers,

@@ -1,10 +1,10 @@
-import { decode, join, type Bytes } from "./bytes.js";
+import { join, type Bytes } from "./bytes.js";
 
 export interface RequestBody {
   /** As the client sent them. */
   bytes: Bytes;
   /** `undefined` where the bytes are damaged, or packed in a way that we cannot unpack. */
-  text: string | undefined;
+  unpacked: Bytes | undefined;
 }
 
 /** Reads a request's body, or gives `undefined` as soon as it passes `limit`, packed or unpacked. */
@@ -14,13 +14,13 @@ export async function readBody(request: Request, limit: number): Promise<Request
   if (!bytes) return undefined;
 
   const encoding = request.headers.get("content-encoding")?.toLowerCase() ?? "identity";
-  if (encoding === "identity") return { bytes, text: decode(bytes) };
+  if (encoding === "identity") return { bytes, unpacked: bytes };
   try {
     const unpacker = new DecompressionStream(encoding as CompressionFormat);
     const unpacked = await readUpTo(new Blob([bytes]).stream().pipeThrough(unpacker), limit);
-    return unpacked && { bytes, text: decode(unpacked) };
+    return unpacked && { bytes, unpacked };
   } catch {
-    return { bytes, text: undefined };
+    return { bytes, unpacked: undefined };
   }
 }
 

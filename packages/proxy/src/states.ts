@@ -1,6 +1,5 @@
-import type { CompactorState } from "@windrow/compaction";
 import { LRUCache } from "lru-cache";
-import type { Scope } from "./identity.js";
+import type { Prefixes, Scope } from "./identity.js";
 import type { SharedState } from "./shared-state.js";
 
 const MOST_STATES = 4096;
@@ -9,7 +8,8 @@ const MOST_STATES = 4096;
 export interface Saved {
   /** Absent once the conversation has moved on. Whoever comes here then starts another. */
   id?: string | undefined;
-  state: CompactorState;
+  /** The compactor's state, as JSON. */
+  state: string;
   /** By how many tokens compaction has shortened the history. */
   removed: number;
   /** Made by a compaction, so it stays for a client that goes back to this point. */
@@ -23,42 +23,41 @@ export interface Place {
   save: (saved: Saved) => Promise<void>;
 }
 
-export type FindPlace = (scope: Scope, prefixes: string[], settled: number) => Promise<Place>;
+export type FindPlace = (scope: Scope, prefixes: Prefixes) => Promise<Place>;
 
 /**
  * A state is filed under the messages that it was made from, and found by the longest match. So no
  * conversation needs an id, and two that open alike go on apart once they differ.
  */
 export function createStates(maxSize: number, shared: SharedState | undefined): FindPlace {
-  const memory = new LRUCache<string, string>({
+  const memory = new LRUCache<string, Saved>({
     max: MOST_STATES,
     maxSize,
-    sizeCalculation: (text) => 2 * text.length,
+    sizeCalculation: ({ state }) => 2 * state.length,
   });
 
   async function write(scope: Scope, key: string, saved: Saved): Promise<void> {
-    const text = JSON.stringify(saved);
-    if (memory.get(key) === text) return;
-    memory.set(key, text);
-    await shared?.set(scope, key, text);
+    memory.set(key, saved);
+    await shared?.set(scope, key, JSON.stringify(saved));
   }
 
-  async function find(
-    scope: Scope,
-    keys: string[],
-  ): Promise<{ key?: string; text?: string | undefined }> {
-    const index = keys.findIndex((key) => memory.has(key));
-    const key = keys[index];
-    const own = key === undefined ? {} : { key, text: memory.get(key) };
+  async function find(scope: Scope, prefixes: Prefixes): Promise<[key?: string, saved?: Saved]> {
+    const keys = new Set<string>();
+    let own: [key?: string, saved?: Saved] = [];
+    for (let index = prefixes.count - 1; index >= 0 && own.length === 0; index--) {
+      const key = `${scope.name}-${prefixes.name(index)}`;
+      const saved = memory.get(key);
+      keys.add(key);
+      if (saved) own = [key, saved];
+    }
     // Another replica may have served the conversation since.
-    return (await shared?.find(scope, index < 0 ? keys : keys.slice(0, index + 1))) ?? own;
+    const stored = await shared?.find(scope, [...keys]);
+    return stored ? [stored.key, JSON.parse(stored.text) as Saved] : own;
   }
 
-  return async (scope, prefixes, settled) => {
-    const keys = prefixes.map((prefix) => `${scope.name}-${prefix}`);
-    const { key: foundKey, text } = await find(scope, [...new Set(keys)].reverse());
-    const found = text === undefined ? undefined : (JSON.parse(text) as Saved);
-    const key = keys.at(settled) ?? scope.name;
+  return async (scope, prefixes) => {
+    const [foundKey, found] = await find(scope, prefixes);
+    const key = `${scope.name}-${prefixes.settled}`;
     let leftBehind = foundKey === key ? undefined : foundKey;
 
     async function save(saved: Saved): Promise<void> {

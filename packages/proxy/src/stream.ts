@@ -25,7 +25,7 @@ export async function* relayEvents(
   chunks: Chunks,
   watch: StreamWatch,
   isRepeat = false,
-): AsyncGenerator<Uint8Array> {
+): AsyncGenerator<Uint8Array, void> {
   const readUsage = createUsageReader(watch);
   const opening = createOpening(isRepeat);
   let isHolding = watch.holdMs > 0;

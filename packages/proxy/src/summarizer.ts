@@ -2,9 +2,25 @@ import type { CompactOptions } from "@windrow/compaction";
 import { classifyError } from "@windrow/model-adapters";
 import { unstreamedUrl } from "./apis.js";
 import { rewrite, withMessages, type Call, type Outgoing } from "./call.js";
-import { parseJson } from "./json.js";
+import { dig, parseJson } from "./json.js";
 
-type Summarizers = Required<Pick<CompactOptions, "summarize" | "summarizeInContext">>;
+const FREE = new Set<unknown>(["text", "text/plain", "auto", "none"]);
+
+type Summarizers = Pick<CompactOptions, "summarize" | "summarizeInContext">;
+
+/** Whether the request's own settings would let the model answer with a whole summary in prose. */
+function allowsProse({ api, json: { fields } }: Call, maxTokens: number): boolean {
+  const gemini = fields.generationConfig ?? fields.generation_config;
+  const shapes = [
+    dig(fields, "response_format", "type"),
+    dig(fields, "text", "format", "type"),
+    dig(fields, "output_config", "format") ?? fields.output_format ?? fields.format,
+    dig(gemini, "responseMimeType") ?? dig(gemini, "response_mime_type"),
+    dig(fields, "tool_choice", "type") ?? fields.tool_choice,
+  ];
+  const cap = Number(api.maxOutputTokens(fields));
+  return shapes.every((shape) => !shape || FREE.has(shape)) && !(cap > 0 && cap < maxTokens);
+}
 
 /** Asks the request's own model, with the request's own key. */
 export function createSummarizers(call: Call): Summarizers {
@@ -37,7 +53,10 @@ export function createSummarizers(call: Call): Summarizers {
         signal,
       );
     },
-    summarizeInContext: (messages, { signal, requestPatch }) =>
-      ask(withMessages(call, { messages, requestPatch }, api.unstreamed), signal),
+    // Where this throws, `summarize` is asked.
+    async summarizeInContext(messages, { signal, maxTokens, requestPatch }) {
+      if (!allowsProse(call, maxTokens)) throw new Error("the request's settings allow no summary");
+      return ask(withMessages(call, { messages, requestPatch }, api.unstreamed), signal);
+    },
   };
 }

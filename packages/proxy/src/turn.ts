@@ -1,6 +1,9 @@
 import {
   countRequest,
   createCompactor,
+  InvalidInputError,
+  type Compactor,
+  type CompactorOptions,
   type CompactorState,
   type CompactResult,
   type StepOptions,
@@ -8,9 +11,9 @@ import {
 import { knownWindow, type Classification } from "@windrow/model-adapters";
 import type { LRUCache } from "lru-cache";
 import { toHex } from "./bytes.js";
-import { withMessages, type Call, type Outgoing } from "./call.js";
+import { canPatch, withMessages, type Call, type Outgoing } from "./call.js";
 import type { Conversation, Live, LiveConversations } from "./conversations.js";
-import { findScope, namePrefixes } from "./identity.js";
+import { namePrefixes } from "./identity.js";
 import { dig } from "./json.js";
 import type { Metrics } from "./metrics.js";
 import type { Settings } from "./options.js";
@@ -25,7 +28,7 @@ export interface Context {
   metrics: Metrics;
   findPlace: FindPlace;
   live: LiveConversations;
-  /** By scope, what the upstream has shown of its model. A new conversation starts from it. */
+  /** By scope and model, what the upstream has shown. A new conversation starts from it. */
   lessons: LRUCache<string, CompactorState>;
 }
 
@@ -57,43 +60,46 @@ function chooseLimit({ api, json, model }: Call, maxTokens: number | undefined):
 
 export async function startTurn(call: Call, context: Context): Promise<Turn> {
   const { settings, metrics, live, lessons } = context;
-  const { api, model, messages, json } = call;
+  const { api, model, messages, json, scope } = call;
   const { format } = api;
 
+  const subject = `${format.name} ${model}`;
   const read = messages.map((message) => format.read(message));
-  // What follows the last step may be a reminder that is not kept, or a question that is edited.
-  const settled = read.findLastIndex(({ role }) => role === "assistant" || role === "tool");
-  const scope = await findScope(call.headers, call.url, `${format.name} ${model}`);
-  const place = await context.findPlace(scope, namePrefixes(read), settled);
+  const place = await context.findPlace(scope, namePrefixes(read, subject));
   const id = place.found?.id ?? toHex(crypto.getRandomValues(new Uint8Array(6)));
   const about = { conversation: id, model };
 
   const earlier = live.get(id);
   const figures = earlier?.figures ?? startFigures(id, call);
-  const conversation: Live = { figures, api, text: call.text };
+  const conversation: Live = { figures, api, scope: scope.name, json };
   live.set(id, conversation);
 
   const scale = { format, model, count: settings.count };
-  const state = place.found?.state ?? lessons.get(scope.name);
+  const lessonKey = `${scope.name} ${subject}`;
+  const options = {
+    ...scale,
+    maxTokens: settings.maxTokens ?? NO_LIMIT,
+    autoRecall: settings.autoRecall ?? true,
+    canPatch: canPatch(api),
+    // A summary written ahead stays in this process, and the next request may go to another.
+    summarizeAhead: !!settings.summarize && !settings.store,
+  };
   const compactor =
-    earlier?.idle && earlier.idle.state === JSON.stringify(state)
+    earlier?.idle && earlier.idle.state === place.found?.state
       ? earlier.idle.compactor
-      : createCompactor({
-          ...scale,
-          state,
-          maxTokens: settings.maxTokens ?? NO_LIMIT,
-          autoRecall: settings.autoRecall ?? true,
-          // A summary written ahead stays in this process, and the next request may go to another.
-          summarizeAhead: !!settings.summarize && !settings.store,
-        });
+      : (resume(options, place.found?.state) ??
+        createCompactor({ ...options, state: lessons.get(lessonKey) }));
   const beside = { system: api.system(json.fields) ?? "", tools: json.fields.tools ?? [] };
   const summarizers = settings.summarize && createSummarizers(call);
 
   let removed = place.found?.removed ?? 0;
   let [sent, isLandmark] = [0, false];
   let saving: Promise<unknown> = Promise.resolve();
-  const save = (state = compactor.state()): void =>
-    void (saving = place.save({ id, state, removed, isLandmark }));
+
+  function save(state = JSON.stringify(compactor.state())): string {
+    saving = place.save({ id, state, removed, isLandmark });
+    return state;
+  }
 
   function noteCompaction({ messages: kept, receipt }: CompactResult<unknown>): void {
     const count = (some: unknown[]): number => countRequest(some, { ...scale, ...beside });
@@ -114,8 +120,11 @@ export async function startTurn(call: Call, context: Context): Promise<Turn> {
       for (const reason of receipt.warnings)
         settings.onEvent({ type: "warning", ...about, reason });
       sent = receipt.tokensAfter;
+      // An edit can undo every compaction.
+      if (isSameList(result.messages, messages)) removed = 0;
       figures.maxTokens = receipt.maxTokens < NO_LIMIT / 2 ? receipt.maxTokens : undefined;
-      save();
+      // The next request may come before this one ends, and must find what was decided.
+      save(receipt.compacted || receipt.recalledTokens ? undefined : place.found?.state);
       // A history that fits is not ours to repair.
       return removed === 0 ? undefined : withMessages(call, result);
     },
@@ -137,16 +146,29 @@ export async function startTurn(call: Call, context: Context): Promise<Turn> {
       }
       figures.requests++;
       figures.lastSeen = new Date();
-      lessons.set(scope.name, compactor.learned());
-      const state = compactor.state();
-      save(state);
-      conversation.idle = { compactor, state: JSON.stringify(state) };
+      lessons.set(lessonKey, compactor.learned());
+      conversation.idle = { compactor, state: save() };
     },
     tokens: () => ({ sent, saved: removed }),
   };
 }
 
+/** A replica of a newer release may have left a state that this one cannot read. */
+function resume(options: CompactorOptions, state: string | undefined): Compactor | undefined {
+  if (state === undefined) return undefined;
+  try {
+    return createCompactor({ ...options, state: JSON.parse(state) as CompactorState });
+  } catch (error) {
+    if (InvalidInputError.isInstance(error)) return undefined;
+    throw error;
+  }
+}
+
 function startFigures(id: string, { api, model }: Call): Conversation {
   const totals = { requests: 0, compactions: 0, tokensSent: 0, tokensSaved: 0, lastTokens: 0 };
   return { id, model, api: api.format.name, lastSeen: new Date(), ...totals, maxTokens: undefined };
+}
+
+function isSameList(some: readonly unknown[], others: readonly unknown[]): boolean {
+  return some.length === others.length && some.every((each, index) => each === others[index]);
 }

@@ -1,9 +1,9 @@
 import type { ServerResponse } from "node:http";
 import { median, printMachine, printTable } from "../report.js";
 import { chatStep, makeHistory, toolStep, type Step } from "./histories.js";
-import { KINDS, startRig, type Kind } from "./rig.js";
+import { KINDS, startRig, type Kind, type Rig } from "./rig.js";
 
-const ROUNDS = 5;
+const ROUNDS = 7;
 const CHUNKS = 2000;
 const PATIENCE_MS = 2000;
 
@@ -20,63 +20,50 @@ const LOADS: Load[] = [
   { name: "Chat, compacted earlier", step: chatStep, share: 0.8 },
 ];
 
-/** CPU time for a request that adds one short step, and for the first request of a new process. */
-async function measureCpu(
-  kind: Kind,
-  { step, share }: Load,
-  tokens: number,
-): Promise<{ next: number; first: number }> {
-  const rig = await startRig(kind, tokens * share);
-  const messages = makeHistory(step, tokens);
-  async function time(requests: number): Promise<number> {
-    const before = await rig.read();
-    for (let sent = 0; sent < requests; sent++) {
-      messages.push(...step(messages.length, 1));
-      await (await rig.post({ model: "gpt", messages })).text();
-    }
-    const after = await rig.read();
-    // A round that compacted is not what is being measured.
-    return requests > 1 && after.compactions > before.compactions
-      ? NaN
-      : (after.cpuMs - before.cpuMs) / requests;
+/** CPU time for each of `histories`, or NaN if one of them was compacted when none should be. */
+async function time(rig: Rig, histories: object[][]): Promise<number> {
+  const before = await rig.read();
+  for (const messages of histories) await (await rig.post({ model: "gpt", messages })).text();
+  const after = await rig.read();
+  const isSpoilt = histories.length > 1 && after.compactions > before.compactions;
+  return isSpoilt ? NaN : (after.cpuMs - before.cpuMs) / histories.length;
+}
+
+/** In each round the conversation goes on from the same history, by one short step a request. */
+async function measureCpu({ name, step, share }: Load, tokens: number): Promise<string[]> {
+  const rigs = await Promise.all(KINDS.map((kind) => startRig(kind, tokens * share)));
+  const base = makeHistory(step, tokens);
+  const requests = tokens > 100_000 ? 8 : 40;
+  const times = rigs.map((): number[] => []);
+  for (let round = 0; round <= 2 * ROUNDS; round++) {
+    let messages = base;
+    const grow = (_: unknown, index: number): object[] =>
+      (messages = [...messages, ...step(base.length + round * requests + index, 1)]);
+    const histories = round === 0 ? [base] : Array.from({ length: requests }, grow);
+    for (const [index, rig] of rigs.entries()) times[index]?.push(await time(rig, histories));
   }
-  const first = await time(1);
-  const requests = tokens > 100_000 ? 8 : 30;
-  const rounds = [];
-  for (let round = 0; round < 2 * ROUNDS; round++) rounds.push(await time(requests));
-  rig.stop();
-  return { first, next: median(rounds.slice(ROUNDS).filter((each) => !Number.isNaN(each))) };
+  for (const rig of rigs) rig.stop();
+
+  // The first rounds also pay for the compiler.
+  const [bare = NaN, rewriting = NaN, own = NaN] = times.map((all) =>
+    median(all.slice(-ROUNDS).filter((each) => !Number.isNaN(each))),
+  );
+  return [
+    name,
+    `${tokens / 1000}k`,
+    ...[bare, rewriting, own].map((each) => each.toFixed(1)),
+    ...[bare, rewriting].map((each) => `${(own / each).toFixed(1)}×`),
+    times.at(-1)?.[0]?.toFixed(0) ?? "",
+  ];
 }
 
 async function compareCpu(): Promise<void> {
   const rows = [];
   for (const tokens of [100_000, 1_000_000]) {
-    for (const load of LOADS) {
-      const results = [];
-      for (const kind of KINDS) results.push(await measureCpu(kind, load, tokens));
-      const [bare = NaN, rewriting = NaN, own = NaN] = results.map(({ next }) => next);
-      const times = [bare, rewriting, own].map((time) => time.toFixed(1));
-      const ratios = [bare, rewriting].map((time) => `${(own / time).toFixed(1)}×`);
-      rows.push([
-        load.name,
-        `${tokens / 1000}k`,
-        ...times,
-        ...ratios,
-        results[2]?.first.toFixed(0) ?? "",
-      ]);
-    }
+    for (const load of LOADS) rows.push(await measureCpu(load, tokens));
   }
-  const header = [
-    "Request",
-    "Tokens",
-    "Bare",
-    "Rewriting",
-    "Windrow",
-    "÷ bare",
-    "÷ rewriting",
-    "Windrow's first",
-  ];
-  printTable("CPU for one request, in ms", header, rows);
+  const times = ["Bare", "Rewriting", "Windrow", "÷ bare", "÷ rewriting", "Windrow's first"];
+  printTable("CPU for one request, in ms", ["Request", "Tokens", ...times], rows);
 }
 
 /** The upstream sends a chunk only when the client has the last, so a held chunk would stall it. */

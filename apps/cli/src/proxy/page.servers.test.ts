@@ -1,12 +1,9 @@
-import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
+import { launchChromium } from "../test-support/browsers.js";
 import { longChat, postChat, startProxy, startStrict } from "./test-support/setup.js";
 
 test("the page lists live conversations, and each leads to its inspect page", async () => {
-  const browser = await chromium.launch({
-    executablePath: "/usr/bin/chromium",
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
-  });
+  const browser = await launchChromium();
   onTestFinished(() => browser.close());
   const upstream = await startStrict();
   const proxy = await startProxy(upstream, ["--max-tokens", "2k", "--page-token", "open sesame"]);

@@ -6,6 +6,7 @@ import { settingsOf, SUMMARY_INPUT_RATIO, type CompactOptions, type Settings } f
 import { createRecallIndex } from "../recall/recall-index.js";
 import { remembering } from "../size/remembering.js";
 import { scaleOf } from "../size/scale.js";
+import type { Entry } from "../view/entry.js";
 import { readHistory, type History } from "../view/history.js";
 import type { View } from "../view/view.js";
 import { createFingerprinter } from "./fingerprint.js";
@@ -46,11 +47,11 @@ const copy = (state: CompactorState): CompactorState =>
 
 /** Media and reasoning are left out: we can only guess at their cost, and some servers drop them. */
 function textTokens({ fixed, recap, groups }: View, { count }: Settings): number {
-  const parts = groups.flat().flatMap((entry) => entry.parts);
-  const texts = sum(parts, (part) => {
+  const partTokens = (part: Entry["parts"][number]): number => {
     if (part?.type === "text") return count(part.text);
     return part && "output" in part ? count(part.output) : 0;
-  });
+  };
+  const texts = sum(groups, (group) => sum(group, ({ parts }) => sum(parts, partTokens)));
   return fixed.system + (recap?.entry.tokens ?? 0) + texts;
 }
 

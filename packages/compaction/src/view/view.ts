@@ -137,7 +137,9 @@ export function viewWithOwnRecap(history: History, settings: Settings): View {
 }
 
 export function messagesOf({ system, recap, groups }: View): unknown[] {
-  const entries = groups.flat();
+  // Several times quicker than `flat`, and each request comes here more than once.
+  const entries: Entry[] = [];
+  for (const group of groups) for (const entry of group) entries.push(entry);
   if (recap) entries.splice(recapPosition(groups, recap.entry), 0, recap.entry);
   const messages = [...system];
   for (const { wire } of entries) messages.push(...wire);

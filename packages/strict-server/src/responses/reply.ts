@@ -1,6 +1,6 @@
 import { newKey } from "../signing.js";
 import { deltas, namedEvent, type Answer, type Rendered } from "../wire.js";
-import type { Body, Item } from "./request.js";
+import { allTools, type Body, type Item, type Tool } from "./request.js";
 import { encrypt, idSuffix } from "./signatures.js";
 
 type Event = { type: string; [field: string]: unknown };
@@ -56,6 +56,28 @@ function messageOutput(suffix: string, text: string, refused: boolean): Output {
   };
 }
 
+/** Whether the request defines `name` as a tool that takes free text, at any depth of namespaces. */
+function isCustom(name: string, tools: readonly Tool[]): boolean {
+  return tools.some((tool) =>
+    tool.tools ? isCustom(name, tool.tools) : tool.type === "custom" && tool.name === name,
+  );
+}
+
+function customCallOutput(
+  suffix: string,
+  { name, arguments: input }: Answer["calls"][number],
+): Output {
+  const ids = { id: `ctc_${suffix}`, call_id: `call_${suffix}` };
+  return {
+    item: { ...ids, type: "custom_tool_call", status: "completed", name, input },
+    added: { status: "in_progress", input: "" },
+    events: [
+      ...deltas(input).map((delta) => ({ type: "custom_tool_call_input.delta", delta })),
+      { type: "custom_tool_call_input.done", input },
+    ],
+  };
+}
+
 function callOutput(suffix: string, call: Answer["calls"][number]): Output {
   const ids = { id: `fc_${suffix}`, call_id: `call_${suffix}` };
   return {
@@ -68,13 +90,15 @@ function callOutput(suffix: string, call: Answer["calls"][number]): Output {
   };
 }
 
-function outputsOf({ text, reasoning, calls, stop }: Answer): Output[] {
+function outputsOf({ text, reasoning, calls, stop }: Answer, tools: Tool[]): Output[] {
   const key = newKey();
   const reasoned = reasoning !== undefined;
   const outputs: Output[] = [];
   const suffix = (): string => idSuffix(key, outputs.length, reasoned);
   if (text || stop === "end") outputs.push(messageOutput(suffix(), text, stop === "refusal"));
-  for (const call of calls) outputs.push(callOutput(suffix(), call));
+  for (const call of calls) {
+    outputs.push((isCustom(call.name, tools) ? customCallOutput : callOutput)(suffix(), call));
+  }
   return reasoned ? [reasoningOutput(key, reasoning), ...outputs] : outputs;
 }
 
@@ -82,7 +106,7 @@ export function render(
   answer: Answer,
   body: Body,
 ): Rendered & { id: string; output: Output["item"][] } {
-  const outputs = outputsOf(answer);
+  const outputs = outputsOf(answer, allTools(body));
   const output = outputs.map(({ item }) => item);
   const cut = answer.stop === "length" || answer.stop === "window";
   const last = output.at(-1);

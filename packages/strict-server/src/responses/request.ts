@@ -9,6 +9,16 @@ const Part = z.object({
 });
 const Content = z.union([z.string(), z.array(Part)]);
 
+const Definition = z.object({
+  type: z.string(),
+  name: z.string().optional(),
+  description: z.string().nullish(),
+  parameters: z.unknown().optional(),
+  defer_loading: z.boolean().optional(),
+});
+const Tool = Definition.extend({ tools: z.array(Definition).optional() });
+export type Tool = z.infer<typeof Tool>;
+
 export const Item = z.object({
   type: z.string().nullish(),
   id: z.string().nullish(),
@@ -21,16 +31,9 @@ export const Item = z.object({
   output: Content.nullish().catch(undefined),
   summary: z.array(Part).optional(),
   encrypted_content: z.string().nullish(),
+  tools: z.array(Tool).optional().catch(undefined),
 });
 export type Item = z.infer<typeof Item>;
-
-const Tool = z.object({
-  type: z.string(),
-  name: z.string().optional(),
-  description: z.string().nullish(),
-  parameters: z.unknown().optional(),
-  defer_loading: z.boolean().optional(),
-});
 
 export const Body = z.object({
   model: z.string().default(""),
@@ -54,6 +57,12 @@ export const isOutput = ({ type, call_id }: Item): boolean =>
   !!type?.endsWith("_call_output") || (type === "tool_search_output" && !!call_id);
 export const isFromModel = (item: Item): boolean =>
   item.role ? item.role === "assistant" : !isOutput(item) && item.type !== "configuration_update";
+
+/** Codex sends its tools as an item. */
+export const allTools = ({ tools, input }: Body): Tool[] => [
+  ...(tools ?? []),
+  ...input.flatMap((item) => (item.type === "additional_tools" && item.tools) || []),
+];
 
 function read(content: Item["content"]): Pick<Step, "text" | "images"> {
   if (!Array.isArray(content)) return { text: content ?? "", images: 0 };

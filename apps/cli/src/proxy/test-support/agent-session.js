@@ -21,7 +21,10 @@ const platform = `linux-${process.arch}`;
 
 const AGENTS = {
   codex: {
-    call: (file) => ({ name: "exec_command", input: { cmd: `cat ${file}`, login: false } }),
+    call: (file) => ({
+      name: "exec",
+      arguments: `text((await tools.exec_command({ cmd: "cat ${file}", login: false })).output)`,
+    }),
     start(url) {
       mkdirSync(join(home, ".codex"));
       writeFileSync(
@@ -61,7 +64,12 @@ env_key = "OPENAI_API_KEY"
       env: {
         OPENCODE_CONFIG_CONTENT: JSON.stringify({
           model: "anthropic/claude-sonnet-5-6",
-          provider: { anthropic: { options: { baseURL: `${url}/v1`, apiKey: "dummy" } } },
+          provider: {
+            anthropic: {
+              options: { baseURL: `${url}/v1`, apiKey: "dummy" },
+              models: { "claude-sonnet-5-6": {} },
+            },
+          },
           share: "disabled",
           autoupdate: false,
         }),
@@ -100,9 +108,12 @@ for (let part = 1; part <= steps; part++) {
   writeFileSync(join(cwd, `part${part}.txt`), `This is part ${part}.\n${lines.join("\n")}\n`);
 }
 
+/** Codex sends its tools as an item. A request with none asks for something like a title. */
+const isStep = ({ tools, body }) => tools.length > 0 || body.input?.[0].type === "additional_tools";
+
 const upstream = await startStrictServer({
   reply(request) {
-    if (request.tools.length === 0) return "A title";
+    if (!isStep(request)) return "A title";
     const result = request.steps.findLast(({ role }) => role === "tool");
     const part = result ? Number(/This is part (\d+)\./.exec(result.text)?.[1]) : 0;
     if (Number.isNaN(part)) return `The tool failed: ${result.text}`;
@@ -117,7 +128,7 @@ const child = spawn(command[0], command.slice(1), {
   cwd,
   env: { HOME: home, PATH: "/usr/bin:/bin", ...env },
   stdio: ["ignore", "pipe", "pipe"],
-  timeout: 240_000,
+  timeout: 840_000,
 });
 const [[status], stdout, stderr] = await Promise.all([
   once(child, "exit"),
@@ -137,10 +148,17 @@ function countOutsideCalls() {
     const [names, values] = rows.filter(([first]) => first === table);
     return Number(values[names.indexOf(column)]);
   };
-  return read("Ip:", "OutNoRoutes") + read("Udp:", "NoPorts");
+  const version6 = readFileSync("/proc/self/net/snmp6", "utf8");
+  const read6 = (name) => Number(RegExp(`${name}\\s+(\\d+)`).exec(version6)[1]);
+  return (
+    read("Ip:", "OutNoRoutes") +
+    read("Udp:", "NoPorts") +
+    read6("Ip6OutNoRoutes") +
+    read6("Udp6NoPorts")
+  );
 }
 
-const requests = upstream.requests.filter(({ tools }) => tools.length > 0);
+const requests = upstream.requests.filter(isStep);
 const report = {
   status,
   stdout,

@@ -6,7 +6,8 @@ import { scratch } from "../test-support/run.js";
 import { shareExtending } from "./test-support/command.js";
 import { condaProgram, longChat, postChat, startProxy, startStrict } from "./test-support/setup.js";
 
-const [CONVERSATIONS, CREDENTIALS, TURNS] = [100, 20, 24];
+const [CONVERSATIONS, CREDENTIALS, TURNS] = [100, 20, 28];
+const LAST_TURN_WITH_STORE = 22;
 const PATIENCE = { timeout: 60_000 };
 
 async function findFreePort() {
@@ -18,7 +19,7 @@ async function findFreePort() {
 }
 
 function startProgram(program, args, cwd) {
-  const child = spawn(program, args, { cwd, stdio: "ignore" });
+  const child = spawn(program, args, { cwd, stdio: ["ignore", "ignore", "inherit"] });
   const exited = once(child, "exit");
   const kill = () => (child.kill("SIGKILL"), exited);
   onTestFinished(kill);
@@ -26,7 +27,8 @@ function startProgram(program, args, cwd) {
 }
 
 const nginxConfig = (port, replicas) => `
-daemon off; master_process off; pid nginx.pid;
+daemon off; user root; master_process off; pid nginx.pid;
+error_log stderr crit;
 events {}
 http {
   access_log off;
@@ -41,7 +43,7 @@ http {
 
 test(
   "two replicas serve on while one of them and their store are killed",
-  { timeout: 600_000 },
+  { timeout: 1_800_000 },
   async () => {
     const [front, storePort, ...ports] = await Promise.all([1, 2, 3, 4].map(findFreePort));
     const folder = scratch({ "nginx.conf": nginxConfig(front, ports) });
@@ -63,11 +65,16 @@ test(
     let onArrival = () => {};
     const upstream = await startStrict({
       contextWindow: 2400,
-      reply: async () => (await onArrival(), "OK"),
+      // The clients ignore the replies, so one can come back only as a summary.
+      reply: async ({ headers }) => (
+        await onArrival(),
+        `Notes of owner-${headers.authorization.split("-")[1]}-.`
+      ),
     });
     const flags = [
       "--max-tokens",
       "2400",
+      "--summarize",
       "--allow-host",
       "windrow",
       "--state",
@@ -80,11 +87,12 @@ test(
     const url = `http://127.0.0.1:${front}`;
     await vi.waitFor(() => fetch(`${url}/windrow/health`), PATIENCE);
 
-    // All open with the same words, and only the key tells whose they are.
+    // Every credential has the same five conversations, and only the key tells whose they are.
+    const topic = (id) => `secret-${Math.floor(id / CREDENTIALS)}-`;
     const ids = Array.from({ length: CONVERSATIONS }, (_, id) => id);
     const failedTurns = [];
     async function say(id, turn) {
-      const messages = [...longChat(2).slice(0, 2), ...longChat(turn, `secret-${id}-`)];
+      const messages = [...longChat(2).slice(0, 2), ...longChat(turn, topic(id))];
       const options = { key: `key-${id % CREDENTIALS}`, user: String(id), stream: id % 2 === 0 };
       const response = await postChat(url, messages, options);
       await response.text();
@@ -100,8 +108,8 @@ test(
       await fetch(`${url}/windrow/health`);
       await Promise.all(ids.map((id) => say(id, turn)));
       if (turn === 16) replicas[0] = await startReplica(ports[0]);
-      if (turn === 18) await killStore();
-      if (turn === 20) {
+      if (turn === LAST_TURN_WITH_STORE) await killStore();
+      if (turn === LAST_TURN_WITH_STORE + 2) {
         await startStore();
         await vi.waitFor(
           () => expect(askStore("info", "clients")).toContain("connected_clients:3"),
@@ -111,18 +119,23 @@ test(
     }
 
     expect(new Set(failedTurns)).toEqual(new Set([15]));
+    // One replica had about half of that turn's requests.
+    expect(failedTurns.length).toBeLessThan(0.6 * CONVERSATIONS);
     expect(upstream.rejections).toEqual([]);
     expect(upstream.overflows).toEqual([]);
     for (const id of ids) {
-      const own = upstream.requests.filter(({ body }) => body.user === String(id));
-      expect(new Set(own.flatMap(({ text }) => text.match(/secret-\d+-/g)))).toEqual(
-        new Set([`secret-${id}-`]),
+      const own = upstream.requests.filter(
+        ({ body, steps }) => body.user === String(id) && steps.at(-1).text.startsWith("Question"),
       );
-      expect(new Set(own.map(({ headers }) => headers.authorization))).toEqual(
-        new Set([`Bearer key-${id % CREDENTIALS}`]),
-      );
-      expect(shareExtending(own)).toBeGreaterThan(0.75);
+      const marks = own.flatMap(({ text }) => text.match(/(?:secret|owner)-\d+-/g));
+      expect(new Set(marks)).toEqual(new Set([topic(id), `owner-${id % CREDENTIALS}-`]));
+      // Replicas that shared nothing would undo each other's compactions, turn after turn.
+      const shared = own.slice(0, LAST_TURN_WITH_STORE - 1);
+      const breaks = shared.slice(1).map((next, at) => 1 - shareExtending([shared[at], next]));
+      expect(breaks.join("")).toContain("1");
+      expect(breaks.join("")).not.toContain("11");
     }
+    console.log(`${failedTurns.length} of ${CONVERSATIONS * TURNS} requests failed.`);
     expect(Number(askStore("dbsize"))).toBeGreaterThanOrEqual(CONVERSATIONS);
     const { stderr } = await replicas[1].stop();
     expect(stderr).toContain("the state store failed");

@@ -6,7 +6,7 @@ import { shareExtending } from "./test-support/command.js";
 import { condaProgram, startStrict } from "./test-support/setup.js";
 
 const LOOP = fileURLToPath(new URL("test-support/tool_loop.py", import.meta.url));
-const INSTALLING = { timeout: 600_000 };
+const INSTALLING = { timeout: 1_800_000 };
 
 async function runLoop(sdk, upstream, steps) {
   const command = [condaProgram(sdk, "python"), LOOP, sdk, String(steps)];
@@ -32,6 +32,7 @@ test.each(["openai", "anthropic"])(
     expect(await runLoop(sdk, upstream, 200)).toBeGreaterThan(2);
     expect(upstream.rejections).toEqual([]);
     expect(upstream.requests).toHaveLength(200);
+    console.log(sdk, shareExtending(upstream.requests));
     expect(shareExtending(upstream.requests)).toBeGreaterThanOrEqual(0.9);
   },
 );
