@@ -11,7 +11,7 @@ type Reading = { json: unknown; value: unknown; fault?: never } | { fault: strin
 
 /** In tags, so that a recap does not take it for the user's words. */
 export function askForOutput(schema: JsonSchema, fault?: string): string {
-  const request = `Give your final answer as JSON alone, with no other text. It must fit this JSON Schema:\n${JSON.stringify(schema)}`;
+  const request = `In this turn only, give your final answer as JSON alone, with no other text. It must fit this JSON Schema:\n${JSON.stringify(schema)}`;
   const text = fault ? `Your answer could not be used. ${fault}\n${request}` : request;
   return `<harness>${text.replaceAll("</harness", "<\\/harness")}</harness>`;
 }

@@ -90,9 +90,6 @@ export interface OverflowEvent {
   window?: number | undefined;
   /** All that is known of the model's limits from here on. */
   limits?: LimitsState | undefined;
-  /** What had no room, in the view as it is with the messages before `seen`. */
-  withheld?: Withheld | undefined;
-  seen?: number | undefined;
   /** Older logs have these two in place of `limits`. */
   report?: MeterReport | undefined;
   ceiling?: number | undefined;

@@ -54,9 +54,7 @@ export function reduce(state: State, event: EventBody, position: number): State 
       return afterReply(admit(settle(state), event.seen), event);
     case "overflow": {
       const { model, window, ceiling, limits = { window, ceiling } } = event;
-      if (event.withheld) state = admit(state, event.seen ?? 0);
-      const view = withhold(state.view, event.withheld);
-      return { ...state, view, calibration: { ...limits, model }, epoch: state.epoch + 1 };
+      return { ...state, calibration: { ...limits, model }, epoch: state.epoch + 1 };
     }
     case "retry":
       return {

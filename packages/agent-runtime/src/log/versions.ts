@@ -41,8 +41,7 @@ export function versionFor(body: EventBody): LogEvent["v"] {
   const isNew = body.type in VERSION_2 || body.type === "checkpoint";
   const hasNewField =
     (body.type === "user" && body.notes) ||
-    (body.type === "reply" && (body.paused || body.request?.withheld)) ||
-    (body.type === "overflow" && body.withheld);
+    (body.type === "reply" && (body.paused || body.request?.withheld));
   return isNew || hasNewField ? 2 : 1;
 }
 

@@ -1,11 +1,9 @@
 // A part that the provider refuses would fail every later request. So a refused request is made again
 // with less in it, and what was left out of the one that is answered stays out of the view.
-import type { ContextTooSmallError } from "@windrow/compaction";
 import type { Message, Part } from "@windrow/messages";
 import type { Withheld } from "./events.js";
 
-const notice = (what: string): string =>
-  `[${what} is left out, because the model could not take it.]`;
+const notice = (what: string): string => `[${what} is left out, because the provider refused it.]`;
 const asPart = (what: string): Part => ({
   type: "text",
   text: `<harness>${notice(what)}</harness>`,
@@ -25,14 +23,6 @@ export function thingsToWithhold(view: Message[], isFiltered: boolean): Withheld
   const textUntil = view.length - (view.at(-1)?.role === "user" ? 1 : 0);
   const text = isFiltered && unanswered < textUntil ? [{ from: unanswered, textUntil }] : [];
   return [...starts.map((from) => ({ from })), ...text];
-}
-
-/** Compaction cannot remove the newest step's attachments, so those that leave no room are withheld. */
-export function attachmentsToBlame(
-  view: Message[],
-  { needed, tokens, maxTokens }: ContextTooSmallError,
-): Withheld | undefined {
-  return needed - tokens.newestStep < maxTokens ? thingsToWithhold(view, false)[0] : undefined;
 }
 
 /** `messages` with a notice in place of each part that is withheld. */

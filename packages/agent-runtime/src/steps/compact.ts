@@ -2,7 +2,6 @@ import { BUDGET_RATIO, compact, ContextTooSmallError, MIN_BUDGET } from "@windro
 import { DROP_STALE_THINKING, type Message } from "@windrow/messages";
 import type { Skill, State } from "../log/events.js";
 import { admit } from "../log/state.js";
-import { attachmentsToBlame } from "../log/withheld.js";
 import { withoutRecalled } from "../recalled.js";
 import { SKILL_SHARE } from "../skills.js";
 import { summarizers } from "../summarizers.js";
@@ -62,10 +61,9 @@ export async function compactView(context: Context, step: string): Promise<void>
     if (!ContextTooSmallError.isInstance(error)) throw error;
     const reported = limits.correct(error);
     const retries = limits.forget();
-    const withheld = retries ? undefined : attachmentsToBlame(state.view, error);
-    const event = { step, model: settings.model.id, limits: limits.state(), withheld, seen };
+    const event = { step, model: settings.model.id, limits: limits.state() };
     await log.append((now) => (isDue(now) ? { type: "overflow", ...event } : undefined));
-    if (retries || withheld) return;
+    if (retries) return;
     throw reported;
   }
 

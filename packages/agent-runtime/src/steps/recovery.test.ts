@@ -69,7 +69,7 @@ describe("an attachment that the provider refuses", () => {
     await agent.run("c", "And?");
     expect(model.requests.filter((request) => has(request, "screen"))).toHaveLength(1);
     expect(has(model.requests.at(-1), "photo")).toBe(true);
-    expect(resultsIn(model.requests.at(-1))[0].output).toMatch(/^The screen.*could not take/s);
+    expect(resultsIn(model.requests.at(-1))[0].output).toMatch(/^The screen.*provider refused/s);
     expect(has({ messages: await agent.history("c") }, "screen")).toBe(true);
   });
 
@@ -124,7 +124,7 @@ describe("text that a content filter stops", () => {
     expect(textsIn(model.requests.at(-1))).toEqual([
       "Hello",
       "Fine.",
-      expect.stringContaining("could not take"),
+      expect.stringContaining("provider refused"),
       "Sorry",
       "Fine.",
       "And?",
@@ -134,7 +134,7 @@ describe("text that a content filter stops", () => {
   test("in a tool's result gives way to a notice, and stays in the history", async () => {
     const { model, agent } = setUp();
     expect((await agent.run("c", "Shoot")).text).toBe("Fine.");
-    expect(resultsIn(model.requests.at(-1))[0].output).toContain("could not take");
+    expect(resultsIn(model.requests.at(-1))[0].output).toContain("provider refused");
     expect(textsIn({ messages: await agent.history("c") })).toContain("A rude page.");
   });
 });
@@ -153,5 +153,5 @@ test("images that fit the claimed window but not the real one give way to a noti
   });
   const tools = giving({ text: "Pages.", attachments: Array(10).fill(image("page")) });
   expect((await createAgent({ model, tools }).run("c", "Go")).text).toBe("Fine.");
-  expect(resultsIn(model.requests.at(-1))[0].output).toMatch(/^Pages.*could not take/s);
+  expect(resultsIn(model.requests.at(-1))[0].output).toMatch(/^Pages.*not fit/s);
 });
