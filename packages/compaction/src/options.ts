@@ -58,6 +58,8 @@ export interface Settings extends CompactOptions {
   summarizerWindow: number;
   summaryTimeoutMs: number;
   maxSummaryInputTokens: number;
+  /** Where a summary written ahead ends. The turns from here on should stay whole, if they are few. */
+  keepFrom?: number | undefined;
   /** Warnings about the options. */
   mistakes: string[];
 }

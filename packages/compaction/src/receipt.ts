@@ -16,6 +16,8 @@ export interface SummaryReceipt {
   outputTokens?: number;
   /** Set where the summary was written ahead, and this call did not wait for it. */
   ahead?: true;
+  /** How many of the removed messages a compactor's summary does not cover yet. The next one will. */
+  behind?: number;
   /** Why it failed. */
   cause?: string;
 }

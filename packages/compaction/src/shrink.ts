@@ -105,6 +105,13 @@ export function shrink(start: View, settings: Settings): Shrunk {
     : finish(job, best, best.turns);
 }
 
+/** Turns that came after a summary was written ahead stay, if they leave the recap its share. */
+function roomForUnread(groups: readonly Group[], { aim, settings }: Job): number {
+  const { keepFrom = Infinity } = settings;
+  const tokens = looseTokens(groups.filter((group) => (group.at(-1)?.source ?? -1) >= keepFrom));
+  return tokens <= aim * (1 - SHARES.recap) ? tokens : 0;
+}
+
 /** The same, with room left for a summary. Nothing is masked, so that one summary covers all that leaves. */
 export function draftForSummary(start: View, settings: Settings): Draft {
   const without: Draft = { leaving: [], room: 0, withSummary: () => shrink(start, settings) };
@@ -113,7 +120,7 @@ export function draftForSummary(start: View, settings: Settings): Draft {
   const groups = fitWhatStays(start, job, settings);
   const turns = chooseTurns(groups, {
     aim: job.aim,
-    floor: job.aim * SHARES.newestTurns,
+    floor: Math.max(job.aim * SHARES.newestTurns, roomForUnread(groups, job)),
     whenMasked: undefined,
     hasRecap: true,
   });

@@ -64,7 +64,7 @@ export function createCompactor<Wire = unknown>(options: CompactorOptions<Wire>)
   const summaries = createSummaries(state);
   const fingerprinter = createFingerprinter();
   const index = options.autoRecall ? createRecallIndex() : undefined;
-  const counter = scaleOf(options as CompactOptions).count;
+  const counter = scaleOf(options).count;
   let [count, requests] = [remembering(counter), 0];
   let queue: Promise<unknown> = Promise.resolve();
 
@@ -86,9 +86,10 @@ export function createCompactor<Wire = unknown>(options: CompactorOptions<Wire>)
     const { pending } = state;
     if (!pending) return;
     state.pending = undefined;
-    state.warning = learn(pending, (limits) =>
+    const warning = learn(pending, (limits) =>
       limits.reportUsage({ counted: pending.tokens, text: pending.text, reported }),
     );
+    state.warning = warning ?? state.warning;
   }
 
   async function prepare<M>(

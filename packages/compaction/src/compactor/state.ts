@@ -56,6 +56,8 @@ interface Pending {
 export interface CompactorState {
   version: 1 | 2;
   plan?: Plan | undefined;
+  /** How many turns the history had at the first plan. Later thinking never followed it unchanged. */
+  editedSince?: number | undefined;
   /** Oldest first. They outlast the plan, so that an edit pays only for what follows it. */
   summaries?: SavedSummary[] | undefined;
   /** The finished calls of a summary that is not finished, by a digest of what each read. */
@@ -104,6 +106,7 @@ const schema = z.object({
       staleReasoning: z.boolean(),
     }),
   ),
+  editedSince: z.optional(index),
   summaries: z.optional(z.array(summarySchema)),
   parts: z.optional(z.record(z.string(), z.string())),
   begun: z.optional(z.object(basis)),

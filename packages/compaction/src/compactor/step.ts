@@ -1,18 +1,13 @@
 // One call of `prepare`, within a limit that has been worked out.
 import { account } from "../account.js";
 import { foldedIndex, resultOf, type CompactResult } from "../compact.js";
-import { sum } from "../numbers.js";
 import type { RecallIndex } from "../recall/recall-index.js";
-import type { Shrunk } from "../shrink.js";
 import { dropStaleReasoning, mayHoldStaleReasoning } from "../view/stale-reasoning.js";
 import { messagesOf, tokensOf, viewOf, type View } from "../view/view.js";
-import { applyPlan, holds, makePlan, type Occasion } from "./plan.js";
+import { applyPlan, holds, makePlan } from "./plan.js";
 import { lookUp, withRecalled } from "./recalled.js";
 import type { CompactorState, SavedSummary } from "./state.js";
-import type { Summaries } from "./summaries.js";
-
-/** A summary is begun with room for this many steps like the recent ones, within these shares. */
-const AHEAD = { steps: 4, recentGroups: 12, leastShare: 0.1, mostShare: 0.3 };
+import type { Summaries, Summarized, SummaryOccasion } from "./summaries.js";
 
 export interface Prepared<M> extends CompactResult<M> {
   /**
@@ -22,24 +17,13 @@ export interface Prepared<M> extends CompactResult<M> {
   ahead?: Promise<SavedSummary | undefined>;
 }
 
-export interface Step extends Occasion {
+export interface Step extends SummaryOccasion {
   /** The caller's own array, before any repair. */
   given: readonly unknown[];
   state: CompactorState;
   summaries: Summaries;
-  summarizeAhead: boolean;
   /** Present with `autoRecall`. */
   index: RecallIndex | undefined;
-  save: () => unknown;
-}
-
-function isNearLimit(view: View, { maxTokens }: Occasion["settings"]): boolean {
-  const recent = view.groups.slice(-AHEAD.recentGroups).flat();
-  const steps = recent.filter(({ original }) => original.role === "assistant").length;
-  const growth = (AHEAD.steps * sum(recent, ({ tokens }) => tokens)) / Math.max(1, steps);
-  const room = maxTokens - view.fixed.system - view.fixed.tools;
-  const margin = Math.min(Math.max(growth, room * AHEAD.leastShare), room * AHEAD.mostShare);
-  return tokensOf(view) > maxTokens - margin;
 }
 
 /** Makes the request, and notes its decisions in `step.state`. The receipt is in our own count. */
@@ -54,7 +38,10 @@ export async function takeStep<M>(step: Step): Promise<{ result: Prepared<M>; se
   const sentBefore = withRecalled(before, recalled, settings);
 
   const isNewlyRepaired = history.repairs.length > (plan?.repairs ?? 0);
+  const { length } = history.turns;
+  const { editedSince = Infinity } = state;
   let firstEdited = Math.min(
+    lost && editedSince < length ? editedSince : Infinity,
     isNewlyRepaired ? history.firstRepaired : Infinity,
     restored?.firstUndone ?? Infinity,
   );
@@ -62,7 +49,7 @@ export async function takeStep<M>(step: Step): Promise<{ result: Prepared<M>; se
     ...before,
     groups: dropStaleReasoning(before.groups, firstEdited, settings),
   });
-  let after: Shrunk & { summarized?: number } = { view: valid(), folded: 0 };
+  let after: Summarized = { view: valid(), folded: 0 };
   let found = index && lookUp(after.view, recalled, { index, room: Infinity }, step);
   const tokens = tokensOf(withRecalled(after.view, recalled.concat(found ?? []), settings));
 
@@ -74,11 +61,9 @@ export async function takeStep<M>(step: Step): Promise<{ result: Prepared<M>; se
     after = await step.summaries.shrink(
       { view: valid(), sent: sentBefore, summarized: plan?.summarized },
       step,
-      step.save,
     );
     const room = settings.maxTokens - tokensOf(after.view);
     found = index && lookUp(after.view, [], { index, room }, step);
-    state.begun = undefined;
   }
 
   const receipt = account(messagesOf(before), before, after, settings);
@@ -91,6 +76,7 @@ export async function takeStep<M>(step: Step): Promise<{ result: Prepared<M>; se
   const unrecalled = withRecalled(after.view, recalled, settings);
   const sent = withRecalled(unrecalled, found ? [found] : [], settings);
   recalled = recalled.concat(found ?? []);
+  state.editedSince = plan && Math.min(editedSince, length);
   [state.plan, state.recalled] = [plan, recalled.length > 0 ? recalled : undefined];
 
   const firstDropped = messagesOf(sentBefore).findIndex(differsFrom(messagesOf(before)));
@@ -113,13 +99,11 @@ export async function takeStep<M>(step: Step): Promise<{ result: Prepared<M>; se
   );
 
   // After an edit no earlier request begins as this one does, so there is none to extend.
-  if (step.summarizeAhead && !mustShrink && isNearLimit(sent, settings)) {
-    const ahead = step.summaries.begin(
-      { view: after.view, sent, summarized: plan?.summarized },
-      step,
-    );
-    if (ahead) result.ahead = ahead;
-  }
+  const ahead =
+    step.summarizeAhead && !mustShrink
+      ? step.summaries.beginIfNear({ view: after.view, sent, summarized: plan?.summarized }, step)
+      : after.ahead;
+  if (ahead) result.ahead = ahead;
   return { result, sent };
 }
 

@@ -21,8 +21,10 @@ export interface LimitsState {
   window?: number | undefined;
   /** The most to count in a request, where the window did not explain an overflow. */
   ceiling?: number | undefined;
-  /** A lesson that the server did not state lapses after `span` answers, of which `left` remain. */
+  /** A lesson that is in doubt lapses after `span` answers, of which `left` remain. */
   guess?: { span: number; left: number; isWindow: boolean } | undefined;
+  /** The largest request that the server has reported since it last refused one. */
+  answered?: number | undefined;
   /** Overflows since the last answer. */
   overflows?: number | undefined;
   /** The last report, if it was too high to believe alone. */
@@ -40,6 +42,7 @@ export const limitsSchema = z.object({
   window: number,
   ceiling: number,
   guess: z.optional(z.object({ span: z.number(), left: z.number(), isWindow: z.boolean() })),
+  answered: number,
   overflows: number,
   inflated: report,
   level: report,

@@ -71,7 +71,7 @@ const positive = (value: number | null | undefined): number | undefined =>
 /** Learns how large a request may be from one model's usage reports and overflows. */
 export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
   const { maxTokens = Infinity, contextWindow = Infinity, maxOutputTokens } = bounds;
-  let { window, ceiling, guess, overflows = 0, inflated, level } = saved;
+  let { window, ceiling, guess, answered, overflows = 0, inflated, level } = saved;
   let meter = createMeter(safeCount, { state: saved.meter });
 
   function replyIn(size: number): number {
@@ -81,12 +81,19 @@ export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
     return isAsClaimed ? maxOutputTokens : Math.min(maxOutputTokens, Math.ceil(size / 4));
   }
 
+  /** Lowering the estimate spends its margin, so some is kept back. */
+  function budgetFor(input: number): number {
+    const budget = meter.budget(input);
+    const isLowered = input === maxTokens && budget > input;
+    return isLowered ? Math.max(input, meter.budget(input * MARGIN)) : budget;
+  }
+
   function room(): Room {
     const size = Math.min(contextWindow, window ?? Infinity);
     const reply = replyIn(size);
     const share = maxOutputTokens === undefined ? AFTER_OVERFLOW : MARGIN;
     const input = Math.min(Math.floor((size - reply) * share), maxTokens);
-    const budget = Math.min(meter.budget(input), ceiling ?? Infinity, Number.MAX_SAFE_INTEGER);
+    const budget = Math.min(budgetFor(input), ceiling ?? Infinity, Number.MAX_SAFE_INTEGER);
     return { budget: Math.max(1, budget), input, reply, window: size };
   }
 
@@ -116,14 +123,14 @@ export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
     const doubted = inflated;
     inflated = undefined;
     if (isInflated(report, meter.predict(counted), meter.state().reports)) {
-      inflated = report;
       // Twice running, so believe the milder of the two.
       const isMilder = doubted && doubted.reported / doubted.counted < reported / counted;
       if (doubted) meter.observe(isMilder ? doubted : report);
-      if (doubted && !isMilder) inflated = undefined;
+      else inflated = report;
       return undefined;
     }
     meter.observe(report);
+    answered = Math.max(answered ?? 0, reported);
 
     if (!level || !staysLevel(level, report)) level = report;
     const read = `The server reported ${reported} input tokens for a request of about ${counted}.`;
@@ -143,8 +150,12 @@ export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
       [overflows, ceiling] = [0, undefined];
       return false;
     }
-    // One low report may be a fluke, and asking again is cheaper than compacting.
-    if (cut && overflows === 1 && !guess) return true;
+    const largest = answered ?? 0;
+    // One low report may be a fluke, as may the refusal of far less than the server has taken.
+    const isOdd = cut ? !guess : meter.predict(counted) < largest / 2;
+    // Asking again is cheaper than compacting.
+    if (isOdd && overflows === 1) return true;
+    answered = undefined;
 
     const [limit, requested] = [positive(stated.limit), positive(stated.requested)];
     const before = room();
@@ -154,7 +165,10 @@ export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
       if (least > meter.predict(counted)) meter.observe({ counted, reported: least });
     }
     window = limit ?? window;
-    if (cut || !limit) startGuess(!!cut);
+    // A window smaller than a request that was answered may have been another server's.
+    const isDoubtful = !!cut || largest > (limit ?? Infinity);
+    if (isDoubtful || !limit) startGuess(isDoubtful);
+    else if (overflows === 1 || !guess?.isWindow) guess = undefined;
 
     const after = room();
     const isShorter = !bounds.isReplyFixed && after.reply < before.reply;
@@ -171,7 +185,7 @@ export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
     const learned = room().budget;
     // Refused twice running, the request really is too large.
     const isConfirmed = overflows > 1;
-    window = ceiling = guess = inflated = level = undefined;
+    window = ceiling = guess = answered = inflated = level = undefined;
     meter = createMeter(safeCount);
     const isWorthTrying = !isConfirmed && room().budget > learned;
     if (!isWorthTrying) overflows = 0;
@@ -182,7 +196,7 @@ export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
 
   function correct(result: Receipt | ContextTooSmallError): Receipt | ContextTooSmallError {
     const { input } = room();
-    const limit = result.maxTokens < meter.budget(input) ? meter.predict(result.maxTokens) : input;
+    const limit = result.maxTokens < budgetFor(input) ? meter.predict(result.maxTokens) : input;
     if (ContextTooSmallError.isInstance(result)) {
       const { system, tools, pins, newestStep, framing } = result.tokens;
       return new ContextTooSmallError(limit, {
@@ -211,6 +225,15 @@ export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
     reportOverflow,
     forget,
     correct: correct as Limits["correct"],
-    state: () => ({ meter: meter.state(), window, ceiling, guess, overflows, inflated, level }),
+    state: () => ({
+      meter: meter.state(),
+      window,
+      ceiling,
+      guess,
+      answered,
+      overflows,
+      inflated,
+      level,
+    }),
   };
 }

@@ -35,7 +35,7 @@ export function startCalls({ summaryTimeoutMs, count, signal: callers }: Setting
   const made: { prompt: string; counted: Usage; reported: Usage[] }[] = [];
 
   function cost(): Omit<SummaryReceipt, "status"> {
-    if (made.every(({ reported }) => reported.length === 0)) return { calls: made.length };
+    if (made.length === 0) return { calls: 0 };
     const usages = made.flatMap(({ counted, reported }) => (reported.length ? reported : counted));
     return {
       calls: made.length,

@@ -3,7 +3,7 @@ import { BUDGET_RATIO } from "../constants.js";
 import { sum } from "../numbers.js";
 import type { Settings } from "../options.js";
 import type { SummaryReceipt } from "../receipt.js";
-import type { CachedRequest } from "./cached-request.js";
+import type { CachedRequest, Sources } from "./cached-request.js";
 import { startCalls, type Calls } from "./calls.js";
 import { mapReduce } from "./map-reduce.js";
 import { inContextPrompt, recapPrompt } from "./prompt.js";
@@ -25,15 +25,13 @@ export interface Prose {
 }
 
 export interface Savings {
-  request?: CachedRequest | undefined;
-  /** The messages to cover where `request` is extended, if they are not the same. */
-  messagesInContext?: readonly Message[];
+  /** A request to extend, and what the summary is then made from. */
+  inContext?: (Sources & { request: CachedRequest }) | undefined;
   /** Keeps the answers to a long summary's calls, so that an interrupted one is not begun again. */
   reuse?: ((body: string, ask: () => Promise<string>) => Promise<string>) | undefined;
 }
 
 interface Job extends Savings {
-  previous: string | undefined;
   summarize: Summarize;
   calls: Calls;
   settings: Settings;
@@ -71,17 +69,15 @@ function summarizeApart(pieces: string[], room: number, job: Job): Promise<strin
 }
 
 /** Asks at the end of the cached request. Gives `undefined` where that would save little. */
-async function summarizeInContext(
-  messages: readonly Message[],
-  cap: number,
-  { request, ...job }: Job,
-): Promise<string | undefined> {
+async function summarizeInContext(cap: number, job: Job): Promise<string | undefined> {
   const { count, summarizeInContext: send, summaryInstructions, onProgress } = job.settings;
   const { maxSummaryInputTokens: most } = job.settings;
-  if (!request || !send || request.tokens + request.spare > most) return undefined;
+  if (!job.inContext || !send) return undefined;
+  const { request, previous, messages } = job.inContext;
+  if (request.tokens + request.spare > most) return undefined;
   const unseen = messages.filter((message) => !request.shows(message));
   const pieces = [
-    ...(job.previous === request.summary ? [] : quoted(job.previous)),
+    ...(request.holds(previous ?? "") ? [] : quoted(previous)),
     ...recordPieces(unseen, most - request.tokens, count),
   ];
   const size = sum(pieces, (piece) => count(piece) + 1);
@@ -115,14 +111,12 @@ export async function writeProse(
     return { receipt: { status: "none", calls: 0 } };
   }
   const calls = startCalls(settings);
-  const job = { ...savings, previous, summarize, calls, settings };
+  const job = { ...savings, summarize, calls, settings };
   try {
     // A model that has tools may call one, which a prompt of its own cannot make it do.
-    const inContext = await summarizeInContext(
-      savings.messagesInContext ?? messages,
-      room,
-      job,
-    ).catch(() => calls.signal.throwIfAborted());
+    const inContext = await summarizeInContext(room, job).catch(() =>
+      calls.signal.throwIfAborted(),
+    );
     if (inContext) return { summary: inContext, receipt: calls.written(), isInContext: true };
     const pieces = [...quoted(previous), ...recordPieces(messages, maxSummaryInputTokens, count)];
     const summary = await summarizeApart(pieces, room, job);

@@ -15,18 +15,16 @@ export async function shrinkWithSummary(view: View, settings: Settings): Promise
   if (!settings.summarize) return shrink(view, settings);
   const { leaving, room, withSummary } = draftForSummary(view, settings);
   const newest = newestSource(view);
+  const previous = view.recap?.content.summary;
+  // What is clipped from the newest step was never in a request, so the agent loses nothing.
+  const messages = leaving.flatMap(({ source, original }) => (source < newest ? original : []));
+  const request = cachedRequest(view, settings);
   const { summary, receipt } = await writeProse(
     leaving.map(({ original }) => original),
-    view.recap?.content.summary,
+    previous,
     room,
     settings,
-    {
-      request: cachedRequest(view, settings),
-      // What is clipped from the newest step was never in a request, so the agent loses nothing.
-      messagesInContext: leaving.flatMap(({ source, original }) =>
-        source < newest ? original : [],
-      ),
-    },
+    { inContext: request && { request, previous, messages } },
   );
   return { ...(summary ? withSummary(summary) : shrink(view, settings)), summary: receipt };
 }
