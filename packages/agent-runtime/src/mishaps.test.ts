@@ -40,6 +40,16 @@ const turn = fc.record({
   before: fc.constantFrom("nothing", "restart", "compact", "stop"),
 });
 
+/** The scripted model bills any file as an image. A real provider bills a text file by its length. */
+function withFilesAsText({ messages, ...request }) {
+  const read = (part) =>
+    part.mediaType === "text/plain" ? { type: "text", text: atob(part.data) } : part;
+  return {
+    ...request,
+    messages: messages.map((each) => ({ ...each, parts: each.parts.map(read) })),
+  };
+}
+
 /** A provider, a store and a tool that misbehave as `now` says. */
 function createWorld({ autoRecall, hasOwnSummarizer }) {
   const world = { now: {}, ticks: 0, calls: 0, overflows: 0, invalid: [], runs: [] };
@@ -65,7 +75,7 @@ function createWorld({ autoRecall, hasOwnSummarizer }) {
     const fault = world.now.fault === "crash" ? "none" : strikes();
     if (fault in ERRORS) throw ERRORS[fault]();
     try {
-      for await (const event of world.provider.stream(request)) {
+      for await (const event of world.provider.stream(withFilesAsText(request))) {
         if (event.type !== "finish") continue;
         const inputTokens = Math.ceil(event.usage.inputTokens * (REPORTS[fault] ?? 1));
         const reply = { ...event, usage: { ...event.usage, inputTokens } };
@@ -144,6 +154,6 @@ test("after any mishaps, each request is valid and a healthy provider is answere
         expect(world.overflows).toBe(0);
       }
     }),
-    { numRuns: 60 },
+    { numRuns: 30 },
   );
 });

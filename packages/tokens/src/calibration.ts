@@ -81,6 +81,9 @@ function fit(known: Calibration, reports: MeterReport[], level: number): Calibra
     // The less text there was, the less of a rise is put down to it: a ratio of 4 takes 400 tokens.
     const plausible = Math.max(1.5 * known.ratio, counted / 100);
     if (counted < SMALL_REQUEST) slope = Math.min(slope, plausible);
+  } else if (reports.every((report) => Math.abs(report.counted - counted) < SMALL_REQUEST)) {
+    // A few short messages may be unlike the rest, so they cannot show that all text is cheap.
+    slope = Math.max(slope, Math.min(1, known.ratio));
   }
   const ratio = Math.min(slope, level / counted);
   return { ratio, overhead: Math.max(0, level - ratio * counted), reports, doubted: [] };

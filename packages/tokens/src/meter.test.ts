@@ -190,3 +190,11 @@ describe("state", () => {
     );
   });
 });
+
+test("a few short and cheap messages do not make a long text look cheap", () => {
+  const meter = createMeter((text) => text.length);
+  for (let step = 0; step < 5; step++) {
+    meter.observe({ counted: 856 + 38 * step, reported: 687 + 19 * step });
+  }
+  expect(meter.predict(10_000)).toBeGreaterThan(7500);
+});
