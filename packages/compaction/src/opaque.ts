@@ -17,9 +17,11 @@ export function wholeOutput(part: Extract<Part, { output: string }>): string {
   return [part.output, ...blocks].filter(Boolean).join("\n");
 }
 
+const TEXT_TYPE = /^text\/|[/+](?:x-)?(?:json|ndjson|xml|ya?ml|toml|csv|javascript|sql|sh)\b/i;
+
 /** The text of an attached file, if it is a text file. */
 export function attachedText({ mediaType, data }: MediaPart): string | undefined {
-  if (!data || !/^text\/|[/+](?:json|xml|ya?ml|x-ndjson)\b/.test(mediaType)) return undefined;
+  if (!data || !TEXT_TYPE.test(mediaType)) return undefined;
   try {
     return new TextDecoder().decode(Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0)));
   } catch {

@@ -1,7 +1,7 @@
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createCompactor, recallUnasked } from "../index.js";
-import { assistant, busywork, count, step, thinking, user } from "../test-support/build.js";
-import { toTerms } from "./terms.js";
+import { maskMarker } from "../markers.js";
+import { assistant, busywork, count, step, textOf, thinking, user } from "../test-support/build.js";
 
 const earlier = [
   user("Thanks, go on. Which warehouse ships the lamps?"),
@@ -39,25 +39,24 @@ test("a tool's output is added only where it holds much of what the message name
 
 test("what the request still shows is not added, nor is the model's reasoning", () => {
   expect(lookUp("warehouse lamps", { shown: earlier.slice(0, 3) })).toBeUndefined();
+  const mask = `${maskMarker("result", "900 characters", "w123456789")}\n${textOf(earlier.slice(0, 3))}`;
+  expect(lookUp("warehouse lamps", { shown: step("read", {}, mask) })).toBeUndefined();
   expect(lookUp("pallets lost") ?? "").not.toContain("pallets");
 });
 
-test("a compactor reads each text into terms once, though the history is parsed anew", async () => {
-  const history = [user("Go."), ...step("read", {}, "The ﬁrst manifest."), ...busywork(40, 100)];
-  const compactor = createCompactor({ maxTokens: 3000, count, autoRecall: true });
-  // Reading a text into terms starts by normalising it.
+test("a compactor indexes each text once, though the history is parsed anew", async () => {
+  // Reading a text into terms starts by normalising it. A compaction reads it too.
   const normalize = vi.spyOn(String.prototype, "normalize");
-  const readings = () =>
-    normalize.mock.contexts.filter((text) => `${text}` === "The ﬁrst manifest.").length;
-  try {
-    toTerms("The ﬁrst manifest.");
-    expect(readings()).toBe(1);
-    for (const question of ["Which manifest?", "And listing 7?", "And listing 9?"]) {
+  onTestFinished(() => normalize.mockRestore());
+  async function countReadings(autoRecall) {
+    normalize.mockClear();
+    const history = [user("Go."), ...step("read", {}, "The ﬁrst manifest."), ...busywork(40, 100)];
+    const compactor = createCompactor({ maxTokens: 4000, count, autoRecall });
+    for (const question of ["Which manifest?", "And the zebra?", "And the manifest?"]) {
       history.push(assistant("Done."), user(question));
       await compactor.prepare(JSON.parse(JSON.stringify(history)));
     }
-    expect(readings()).toBe(2);
-  } finally {
-    normalize.mockRestore();
+    return normalize.mock.contexts.filter((text) => `${text}` === "The ﬁrst manifest.").length;
   }
+  expect((await countReadings(true)) - (await countReadings(false))).toBe(1);
 });

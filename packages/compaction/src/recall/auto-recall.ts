@@ -9,11 +9,11 @@ import { splitIntoPassages, type RecallIndex } from "./recall-index.js";
 const HEADING = "[windrow: earlier text that may be relevant. It is quoted, not a new request.]\n";
 const MOST_CANDIDATES = 200;
 const MOST_PASSAGES = 12;
-const LEAST_SHARE_OF_BEST = 0.3;
+const LEAST_SHARE_OF_BEST = 0.45;
 /** One word that stands nowhere else, with its stem, comes to 2. */
 const LEAST_EVIDENCE = 1.5;
 /** Tool output is most of a history, so some of it shares a few words with any message. */
-const LEAST_COVERAGE = { talk: 0.2, other: 0.4 };
+const LEAST_COVERAGE = { talk: 0.3, other: 0.5 };
 
 export interface Lookup {
   /** Kept between lookups, it spares reading the same text again. */

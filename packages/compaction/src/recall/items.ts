@@ -1,6 +1,6 @@
 import type { MediaPart, Message, Part } from "@windrow/messages";
 import { noteInMask, referenceTo, referenceToMedia } from "../markers.js";
-import { opaqueText, wholeOutput } from "../opaque.js";
+import { attachedText, opaqueText, wholeOutput } from "../opaque.js";
 import { callsByResult } from "../read/exchanges.js";
 import { head, oneLine } from "../text.js";
 
@@ -8,7 +8,6 @@ export const NO_MATCH = "Nothing in this conversation matches.";
 /** A framework may wrap a tool's answer in JSON. */
 const OWN_ANSWER =
   /^(?:[[{][^<]{0,80})?(?:<recalled (?:ref w\d{9}, )?message \d|Nothing in this conversation matches\.)/;
-const TEXT_TYPE = /^text\/|[/+](?:json|ndjson|xml|yaml|x-yaml|toml|csv|javascript|sql|x-sh)\b/i;
 
 /** One text of a conversation. */
 export interface Item {
@@ -25,15 +24,6 @@ export interface Item {
 
 export const referenceToItem = ({ media, text }: Item): string =>
   media ? referenceToMedia(media) : referenceTo(text);
-
-function attachedText({ mediaType, data }: MediaPart): string | undefined {
-  if (!data || !TEXT_TYPE.test(mediaType)) return undefined;
-  try {
-    return new TextDecoder().decode(Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0)));
-  } catch {
-    return undefined;
-  }
-}
 
 function fileText(media: MediaPart, owner: string): Omit<Item, "message"> {
   const name = oneLine(media.filename ?? "file", 64);
@@ -69,7 +59,7 @@ function findSearches(messages: readonly Message[], calls: Map<Part, object>): S
   return searches;
 }
 
-/** Every text of `messages` in order, but for masks. */
+/** Every text of `messages` in order, except for masks that keep nothing. */
 export function listItems(messages: readonly Message[]): Item[] {
   const calls = callsByResult(messages);
   const searches = findSearches(messages, calls);
@@ -78,7 +68,7 @@ export function listItems(messages: readonly Message[]): Item[] {
     for (const part of parts) {
       const tool = oneLine(calls.get(part)?.name ?? ("name" in part ? (part.name ?? "") : ""), 64);
       for (const { source, text, media } of textsInPart(part, role, tool)) {
-        if (text === "" || noteInMask(text) !== undefined) continue;
+        if (text === "" || noteInMask(text) === "") continue;
         items.push({ message, source, text, media, isSearch: searches.has(part) });
       }
     }

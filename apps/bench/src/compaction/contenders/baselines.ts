@@ -22,7 +22,7 @@ function shorten(message: ChatMessage, length: number): ChatMessage {
 /** The newest steps within `share` of the room. The last always stays, cut down if it must be. */
 function keepNewest(view: ChatMessage[], share: number, setup: Setup): ChatMessage[] {
   const [room, size] = [roomIn(setup), setup.count.messages];
-  const starts = [...view.keys()].filter((index) => view[index]?.role !== "tool");
+  const starts = [...view.keys()].filter((index) => /user|assistant/.test(view[index]?.role ?? ""));
   const start = starts.find((index) => size(view.slice(index)) <= room * share) ?? starts.at(-1);
   const newest = view.slice(start);
   let kept = newest;
