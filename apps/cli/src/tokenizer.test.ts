@@ -1,6 +1,7 @@
 import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { longChat, postChat, startProxy, startStrict } from "./proxy/test-support/setup.js";
 import { SAMPLE, scratch, windrow } from "./test-support/run.js";
 
 /** A vocabulary with no merges, in which each byte is a token. */
@@ -36,6 +37,15 @@ it("compacts to a limit in the file's tokens", async () => {
   expect(stderr).toContain("Counted with t.json.");
   const { stdout } = await windrow(["count", "--json", "out.json", ...flags], { cwd });
   expect(JSON.parse(stdout).tokens).toBeLessThanOrEqual(12_000);
+});
+
+it("proxies to a limit in the file's tokens", async () => {
+  const upstream = await startStrict();
+  const file = join(scratch({ "t.json": BY_BYTES }), "t.json");
+  const proxy = await startProxy(upstream, ["--max-tokens", "4000", "--tokenizer", file]);
+  // About 1,500 tokens by the default estimate, and 5,000 bytes.
+  await postChat(proxy.url, longChat(10));
+  expect(upstream.requests[0].text.length).toBeLessThan(4000);
 });
 
 it("inspects in the file's tokens", async () => {

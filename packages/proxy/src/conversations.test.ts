@@ -125,8 +125,11 @@ test("a window learned in one conversation serves the next", async () => {
   const upstream = await startStrict({ contextWindow: 3000 });
   const proxy = await startProxy(upstream);
   await say(proxy, toolLoop(60));
+  const hopeless = [{ role: "system", content: "word ".repeat(9000) }, ...toolLoop(1, "No room.")];
+  expect((await proxy.post(CHAT, chat(hopeless), KEY)).status).toBe(400);
+  const { overflows } = upstream.counts;
   await say(proxy, toolLoop(60, "Another task."));
-  expect(upstream.counts.overflows).toBe(1);
+  expect(upstream.counts.overflows).toBe(overflows);
 });
 
 test("an overflow that no retry cures reaches the client as the upstream worded it", async () => {

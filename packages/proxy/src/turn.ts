@@ -138,6 +138,7 @@ export async function startTurn(call: Call, context: Context): Promise<Turn> {
     finish(isAnswered, inputTokens) {
       if (isAnswered) {
         compactor.reportUsage(inputTokens);
+        lessons.set(lessonKey, compactor.learned());
         figures.lastTokens = inputTokens ?? sent;
         figures.tokensSent += figures.lastTokens;
         figures.tokensSaved += removed;
@@ -146,7 +147,6 @@ export async function startTurn(call: Call, context: Context): Promise<Turn> {
       }
       figures.requests++;
       figures.lastSeen = new Date();
-      lessons.set(lessonKey, compactor.learned());
       conversation.idle = { compactor, state: save() };
     },
     tokens: () => ({ sent, saved: removed }),

@@ -53,8 +53,7 @@ test.each(["codex", "opencode", "claude"])(
     });
     expect(report.log.match(/ compacted /g).length).toBeGreaterThanOrEqual(3);
     expect(report.log).not.toContain("not compacted");
-    // The newest step is counted by an estimate, which the upstream's usage has scaled.
-    expect(report.largest).toBeLessThanOrEqual(32_000 * 1.01);
+    expect(report.largest).toBeLessThanOrEqual(32_000);
     expect(report.extending).toBeGreaterThanOrEqual(0.8);
   },
 );
