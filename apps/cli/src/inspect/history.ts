@@ -9,7 +9,7 @@ export const STATES = {
     label: "no reasoning",
     meaning: "sent without its reasoning, which an earlier edit made invalid",
   },
-  masked: { label: "masked", meaning: "sent with a note in place of a result or an attachment" },
+  masked: { label: "masked", meaning: "sent as a note or an excerpt" },
   repaired: {
     label: "repaired",
     meaning: "mended, moved or dropped, so that the sequence is valid",

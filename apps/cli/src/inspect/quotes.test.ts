@@ -41,3 +41,10 @@ test("it finds a call by its values, and says where in the recap they are", () =
   expect(quotes.map((quote) => recap.slice(...quote.recap[0]))).toEqual(["src/lexer.ts"]);
   expect(isWhole).toBe(false);
 });
+
+test("a quote goes on where it was, though its next line also stands earlier", () => {
+  const text = `${RULE}\nreturn the total`;
+  const recap = `return the total\n${ASIDE}\n${text}`;
+  const [quote] = createQuoteFinder(recap)(text, false).quotes;
+  expect(quote.recap.at(-1)[1]).toBe(recap.length);
+});

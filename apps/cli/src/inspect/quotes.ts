@@ -50,37 +50,43 @@ export function createQuoteFinder(recap: string): QuoteFinder {
   const isJoined = (before?: Word, after?: Word): boolean =>
     !!before && !!after && /^[ /.-]?$/.test(recap.slice(before.end, after.start));
 
-  /** The first place of these words in the recap. Only the places of the rarest one are tried. */
-  function findRun(run: Word[]): [number, number] | undefined {
+  function standsAt(run: Word[], first: number): boolean {
+    if (run.some(({ text }, at) => words[first + at]?.text !== text)) return false;
+    const last = first + run.length - 1;
+    return (
+      run.length >= PHRASE ||
+      !(isJoined(words[first - 1], words[first]) || isJoined(words[last], words[last + 1]))
+    );
+  }
+
+  /** Where these words start in the recap: at `likely`, or else at their first place. */
+  function findRun(run: Word[], likely: number): number | undefined {
+    if (standsAt(run, likely)) return likely;
     const all = run.map(({ text }) => positions.get(text) ?? []);
     const rarest = all.reduce((a, b) => (b.length < a.length ? b : a));
     const offset = all.indexOf(rarest);
-    for (const position of rarest) {
-      const [first, last] = [position - offset, position - offset + run.length - 1];
-      if (run.some(({ text }, at) => words[first + at]?.text !== text)) continue;
-      const isInPhrase =
-        run.length < PHRASE &&
-        (isJoined(words[first - 1], words[first]) || isJoined(words[last], words[last + 1]));
-      if (!isInPhrase) return [words[first]?.start ?? 0, words[last]?.end ?? 0];
-    }
-    return undefined;
+    const position = rarest.find((at) => standsAt(run, at - offset));
+    return position === undefined ? undefined : position - offset;
   }
 
   return (text, isCall) => {
     const quotes: Quote[] = [];
     // Counted over all lines: the words gone by, those found, and how far the last quote reaches.
     let [passed, found, reach] = [0, 0, -1];
+    // A quote most likely goes on where it was, this many words further into the recap.
+    let shift = 0;
     for (const line of readLines(text)) {
       const length = Math.min(RUN, line.length);
       for (let at = 0; length > 0 && at + length <= line.length; at++) {
         const run = line.slice(at, at + length);
-        const place = findRun(run);
-        if (!place) continue;
+        const first = findRun(run, passed + at + shift);
+        if (first === undefined) continue;
+        shift = first - passed - at;
         const [start = 0, end = 0] = [run[0]?.start, run.at(-1)?.end];
         if (passed + at > reach) quotes.push({ text: [start, end], recap: [] });
         const quote = quotes.at(-1) as Quote;
         quote.text[1] = end;
-        quote.recap.push(place);
+        quote.recap.push([words[first]?.start ?? 0, words[first + length - 1]?.end ?? 0]);
         found += passed + at + length - Math.max(reach, passed + at);
         reach = passed + at + length;
       }

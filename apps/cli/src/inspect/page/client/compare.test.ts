@@ -26,3 +26,9 @@ test("both texts can always be read out of the comparison", () => {
   });
   fc.assert(property, { numRuns: 500 });
 });
+
+test("of a numbered file that was sent without its numbers, only those are struck", () => {
+  const pieces = compareTexts("  1→function run() {\n  2→\n  3→}\n", "function run() {\n\n}\n");
+  const tagged = pieces.filter(({ tag }) => tag).map(({ tag, text }) => tag + text);
+  expect(tagged).toEqual(["del  1→", "del  2→", "del  3→"]);
+});

@@ -30,12 +30,13 @@ export function compareTexts(original: string, sent: string): Piece[] {
     .slice(head, sent.length - tail)
     .split(/(\\?\n|\\n|\[windrow[^\]\n]{1,300}\])/);
   for (const stretch of stretches) {
-    const isNext = pieces.at(-1)?.tag !== "ins" && middle.startsWith(stretch, position);
-    const at = isNext
-      ? position
-      : stretch.length < TELLING
-        ? -1
-        : middle.indexOf(stretch, position);
+    if (!stretch) continue;
+    // An excerpt of a file leaves out the numbers of its lines.
+    const [number = ""] = /^ *\d+[→\t]/.exec(middle.slice(position, position + 12)) ?? [];
+    const next = [position, position + number.length].find((at) => middle.startsWith(stretch, at));
+    const at =
+      (pieces.at(-1)?.tag === "ins" ? undefined : next) ??
+      (stretch.length < TELLING ? -1 : middle.indexOf(stretch, position));
     if (at < 0) {
       add(stretch, "ins");
     } else {
