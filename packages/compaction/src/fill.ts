@@ -48,10 +48,9 @@ function shownTexts(groups: readonly Group[], masked: ReadonlyMap<Part, number>)
     );
   return parts.flatMap((part) => {
     const { text, input, output } = part as { text?: string; input?: string; output?: string };
-    // An escaped line break would otherwise join the name that follows it.
     return [
       part?.type === "text" ? text : undefined,
-      input?.replace(/\\[nt]/g, " "),
+      input,
       output,
     ].filter((each) => each !== undefined);
   });

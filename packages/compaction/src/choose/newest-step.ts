@@ -16,6 +16,8 @@ import { SHARES } from "../weigh/weights.js";
 import { mediaMask } from "../write/masks.js";
 import { isTextFile, squeeze, unclippableTokens } from "./squeeze.js";
 
+/** The rest is for the text beside the media. */
+const MEDIA_SHARE = 0.9;
 const SHORTEST_RECAP =
   "<windrow-recap version=2 messages=1000000>\n<omitted requests=1000000/>\n</windrow-recap>\n\n\n\n";
 
@@ -70,7 +72,7 @@ export function fitWhatStays(
   const bridges = looseTokens(withBridges(given, settings)) - looseTokens(given);
   const leastForOthers = Math.min(others, settings.count(SHORTEST_RECAP) + bridges);
 
-  const staying = withMediaThatFits(given, (room - leastForOthers) * SHARES.newestStep, settings);
+  const staying = withMediaThatFits(given, (room - leastForOthers) * MEDIA_SHARE, settings);
   const unclippable = unclippableTokens(staying, settings);
   const forOthers = Math.max(
     leastForOthers,

@@ -110,7 +110,7 @@ function wordsCarried({
     return feedback && { by: "user", text: text.slice(feedback.end).trim() };
   }
   if (intent.speech) return { by: "assistant", text: intent.speech };
-  if (wentWrong({ outcome }) || findMark("lost", text)) return undefined;
+  if (wentWrong({ outcome }) || outcome.verdict === "lost") return undefined;
   if (intent.asksUser) return { by: "answers", text };
   const isAccepted = outcome.verdict === "ok" || findCue("assent", text.slice(0, 40))?.index === 0;
   return intent.plan ? { by: isAccepted ? "plan" : "assistant", text: intent.plan } : undefined;
@@ -127,7 +127,7 @@ export function enterCall(
     /^(?:null|None|\(no (?:output|content)\))?$/.test(outcome.quote) &&
     !finished.isPartial;
   const isDone = outcome.verdict === "ok" || isSilent;
-  const mayHaveRun = !wentWrong({ outcome }) && !findMark("lost", text);
+  const mayHaveRun = !wentWrong({ outcome }) && outcome.verdict !== "lost";
   const isView = intent.operations[0]?.type === "view";
   const showsFile =
     isView &&
@@ -200,6 +200,9 @@ export function enterCall(
   }
   // A turn that stays needs an outcome for its mask.
   if (kept || !isCovered) reading.events.add(call);
+  if (words?.by === "answers" && intent.question && !words.text.includes(intent.question)) {
+    reading.events.add({ type: "said", by: "assistant", text: intent.question, at, keptIn: kept?.call });
+  }
   if (words?.text) {
     const keptIn = words.by === "answers" || words.by === "user" ? kept?.result : kept?.call;
     reading.events.add({ type: "said", ...words, at, keptIn, reference });

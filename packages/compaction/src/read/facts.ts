@@ -7,7 +7,7 @@ import type { Counts, LedgerKind } from "./ledger.js";
 export const GAP = "[…]";
 
 /** `unknown` claims nothing: the result is quoted, and the model reads it for itself. */
-export type Verdict = "ok" | "failed" | "refused" | "running" | "unknown";
+export type Verdict = "ok" | "failed" | "refused" | "running" | "unknown" | "lost";
 
 export interface Outcome {
   verdict: Verdict;

@@ -30,6 +30,7 @@ const QUOTE_LENGTH = 320;
 const LINE_LENGTH = 400;
 // eslint-disable-next-line no-control-regex -- colour codes start with the escape character
 const COLOUR = /\u001b\[[\d;]{0,20}m/g;
+const JSON_ESCAPE = /\\(?:["\\nt]|u[\da-f]{4})/g;
 /** Binary data and base64, which tell a model nothing. */
 const UNREADABLE = /\uFFFD|^[\w+/=]{200}/;
 
@@ -52,6 +53,13 @@ function inPieces(lines: readonly string[]): string[] {
   const pieces: string[] = [];
   for (const line of lines) if (line !== GAP) addPieces(line, pieces);
   return pieces;
+}
+
+/** JSON that a harness cut off does not parse, but the text in its strings still has lines. */
+function linesOfText(text: string): string[] {
+  const isCutJson = /^\s*(?:\[\s*)?\{\s*"/.test(text) && !/[\]}]$/.test(text.trimEnd());
+  const plain = isCutJson ? text.replace(JSON_ESCAPE, (escape) => JSON.parse(`"${escape}"`) as string) : text;
+  return plain.split("\n").map((line) => line.trim());
 }
 
 /** The most telling error lines and the last, which is where test runners and tracebacks conclude. */
@@ -98,9 +106,11 @@ export function readFinishedCall(
     (intent.isPiped === true || !findMark("exit", head(whole, 600)));
   const { verdict, exitCode, job } = judge(result, text, intent.content, mayHideFailure);
   const lines = inPieces(
-    result.data ? recordLines(result.data) : text.split("\n").map((line) => line.trim()),
+    result.data ? recordLines(result.data) : linesOfText(text),
   );
 
+  // An opening bracket alone would make a quote that says nothing.
+  if (lines.length > 1 && !/[\p{L}\p{N}]/u.test(lines[0] ?? "")) lines.shift();
   const isShort = lines.length <= 4 && lines.join().length <= QUOTE_LENGTH;
   const errors = verdict === "failed" && !isShort && !result.data ? errorsIn(text) : "";
   const opening = isShort

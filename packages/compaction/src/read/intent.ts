@@ -27,6 +27,7 @@ export interface Intent {
   /** Words of the assistant's that it only passes on. */
   speech?: string;
   asksUser?: boolean;
+  question?: string;
 }
 
 type Fields = Record<string, unknown>;
@@ -171,7 +172,7 @@ export function readIntent(call: Call, stated: ToolRule["kind"]): Intent {
   });
   if (stated === "action" || stated === "lookup" || stated === "report") return listedAs(stated);
   if (stated === "question" || (!stated && hints.isAboutUser))
-    return { ...listedAs("lookup"), asksUser: true };
+    return { ...listedAs("lookup"), asksUser: true, question: [fields.question, text, values].find(isText) ?? "" };
 
   const isShell = stated === "command" || hints.isShell;
   let commands = commandsIn(found.command ?? (isShell ? (found.script ?? text) : undefined));

@@ -8,9 +8,10 @@ const WORD: Record<Verdict, string> = {
   refused: "refused",
   running: "still running",
   unknown: "returned",
+  lost: "outcome not known",
 };
 const LINE =
-  /^(ok|failed|refused|still running|returned)(?:, exit (-?\d+))?(?: nothing)?(?: \(([^()]*)\))?(?:: (.*))?$/s;
+  /^(ok|failed|refused|still running|returned|outcome not known)(?:, exit (-?\d+))?(?: nothing)?(?: \(([^()]*)\))?(?:: (.*))?$/s;
 
 /** The note stands before the quote, so that no result can imitate one. */
 export function writeOutcome({ verdict, exitCode, quote }: Outcome, note = ""): string {

@@ -27,6 +27,9 @@ const NO_ERRORS =
 const ERROR_LABEL =
   /^\W{0,3}(?:[\w.]{1,80}(?:Error|Exception)\b|Traceback \(most recent|(?:HTTP(?:\/[\d.]+)? |status:? )[45]\d\d\b)/;
 
+/** As YAML, or JSON that was cut off, spells it. */
+const FALSE_FLAG = /^\W{0,8}(?:success|ok)\W{1,4}(?:false|no|0)\b/i;
+
 const STATUS_KEY = /^(?:status|state|outcome|result|status_?code|http_?status|code)$/i;
 const STATUS: [Verdict, RegExp][] = [
   ["ok", /^(?:ok|success|successful|succeeded|done|completed?|20[014])$/i],
@@ -42,6 +45,7 @@ function judgeWords(text: string, content: Content): Verdict {
   const isMessage = text.length <= MESSAGE_LENGTH && (content === "news" || !text.includes("\n"));
   const prose = head(text, MESSAGE_LENGTH).replace(NOT_PROSE, " ").replace(NO_ERRORS, " ");
   const [firstLine = ""] = prose.split("\n", 1);
+  if (FALSE_FLAG.test(text) && content !== "shown") return "failed";
   const refusal = findCue("refusal", firstLine);
   if (refusal && (content === "news" || refusal.index < 16)) return "refused";
 
@@ -68,9 +72,12 @@ function judgeWords(text: string, content: Content): Verdict {
 const isFilled = (value: unknown): boolean =>
   typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
 
+const isTrue = (flag: unknown): boolean => flag === true || flag === "true" || flag === "True";
+const isFalse = (flag: unknown): boolean => flag === false || flag === "false" || flag === "False";
+
 function judgeFields(fields: Record<string, unknown>, content: Content): Verdict {
   const { error, errors, success, ok, isError, is_error, approved, message } = fields;
-  if (isError === true || is_error === true || success === false || ok === false) return "failed";
+  if (isTrue(isError) || isTrue(is_error) || isFalse(success) || isFalse(ok)) return "failed";
   // In a record that was looked up, a status or an error is the record's and not the call's.
   const isRecordShown =
     content === "shown" && Object.keys(fields).some((key) => /(?:^|_)id$|Id$/.test(key));
@@ -78,7 +85,7 @@ function judgeFields(fields: Record<string, unknown>, content: Content): Verdict
   if (isFilled(error) || isFilled(errors)) return "failed";
   if (approved === false && content === "news") return "refused";
 
-  const found = new Set<Verdict>(success === true || ok === true ? ["ok"] : []);
+  const found = new Set<Verdict>(isTrue(success) || isTrue(ok) ? ["ok"] : []);
   for (const [key, value] of Object.entries(fields)) {
     if (!STATUS_KEY.test(key) || typeof value === "object") continue;
     // A status that is none of these, such as "pending", outweighs a flag that only says it arrived.
@@ -104,7 +111,7 @@ export function judge(
   mayHideFailure: boolean,
 ): Ending {
   const [start, end] = [head(result.text, 600), tail(result.text, 200).trimEnd()];
-  if (findMark("lost", start)) return { verdict: "unknown" };
+  if (findMark("lost", start)) return { verdict: "lost" };
   const mark = findMark("exit", start) ?? findMark("exit", end);
   const exitCode = result.exitCode ?? (mark ? Number(mark.captured) : undefined);
   const job = exitCode === undefined ? findMark("running", start) : undefined;

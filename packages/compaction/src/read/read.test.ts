@@ -60,6 +60,9 @@ const CALLS = [
   ["send_refund", { id: 7 }, { status: "failed" }, ["call: send_refund(id=7) → failed: status=failed"]],
   ["create_refund", { order: 7, file: "receipt.pdf" }, { id: "re_1" }, ["call: create_refund(order=7, file=receipt.pdf) → returned: id=re_1"]],
   ["http", { method: "POST", path: "/refunds" }, '{"id":9007199254740993}', ["call: http(method=POST, path=/refunds) → returned: id=9007199254740993"]],
+  ["send_mail", { to: "ops" }, "success: false", ["call: send_mail(to=ops) → failed: success: false"]],
+  ["send_mail", { to: "ops" }, { success: "False" }, ["call: send_mail(to=ops) → failed: success=False"]],
+  ["write_file", { path: "a.md", content: "x" }, "[result not recorded]", ["call: write_file(a.md) → outcome not known: [result not recorded]"]],
   ["query", { sql: "select 1" }, "1", ["lookup: query(sql=select 1) → returned: 1"]],
   ["charge", { cents: 5 }, { error: { code: "declined" } }, ["call: charge(cents=5) → failed: error={code=declined}"]],
   ["update_orders", { orders: [{ title: "Tent", status: "pending" }] }, "ok", ["call: update_orders(orders=[{title=Tent, status=pending}]) → ok: ok"]],
@@ -219,6 +222,12 @@ describe("outcomes", () => {
     );
   });
 
+  test("JSON that was cut off is read as lines of text", async () => {
+    const cut = JSON.stringify({ output: `${filler(100)}\nMean load: 41.5\n${filler(100)}` }).slice(0, -9);
+    const { events } = factsIn(await recapOf(step("run_code", { code: "main()" }, cut)));
+    expect(events[0].lines.join("\n")).toMatch(/^(?:… )?Mean load: 41.5$/m);
+  });
+
   test("an id at the end of a long value is kept", async () => {
     const message = `${"We have looked into this for you. ".repeat(6)}Your case is CS-77120.`;
     expect(await lineAfter("escalate", {}, { message })).toContain("CS-77120");
@@ -340,6 +349,11 @@ describe("the user's words", () => {
     const masked = await compact([...messages, ...busywork(8, 600)], { maxTokens: 4000, count });
     expect(masked.receipt.stages.mask.items).toBeGreaterThan(0);
     expect(masked.messages).toContain(messages[2]);
+  });
+
+  test("a bare answer to a question tool keeps its question", async () => {
+    const { recap } = await recapOf(step("ask_user", { question: "Keep the old prices?" }, "Yes"));
+    expect(recap).toContain("assistant: Keep the old prices?\nuser-answers: Yes");
   });
 
   test("a skill's text and an attached file are not", async () => {

@@ -50,9 +50,10 @@ function wordsIn(part: Part, role: Message["role"]): Words | undefined {
   if (resultMark(text)?.rest === "" && findMark("result", text)) return undefined;
   const own = role === "user" && usersWords(text);
   const note = noteInMask(text);
+  const notice = text.startsWith("<harness>") ? text.replace(/<\/?harness>/g, "").trim() : text;
   return own
     ? { by: "user", text: own }
-    : { by: "harness", text: note === undefined ? text : `${note} ${GAP}`.trim() };
+    : { by: "harness", text: note === undefined ? notice : `${note} ${GAP}`.trim() };
 }
 
 /** A request is open until the assistant ends a turn with words. */

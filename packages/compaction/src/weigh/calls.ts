@@ -1,14 +1,13 @@
 // What the agent did, and what came back.
 import { sum } from "../numbers.js";
-import { briefCall, briefLine, wentWrong, type Called, type Event } from "../read/facts.js";
+import { briefCall, wentWrong, type Called, type Event } from "../read/facts.js";
 import { makePiece, type Piece, type Scales } from "./piece.js";
+import { weighLines } from "./result-lines.js";
 import { seen, uttered, type Term } from "./terms.js";
 import { faded, WEIGHTS } from "./weights.js";
 
-/** What a call's line takes beside its label and quote, and a result's line beside its text. */
-const TOKENS = { call: 7, note: 6, reference: 7, line: 3 };
-/** In a result of more lines than this, each name was looked at less closely. */
-const FEW_LINES = 20;
+/** What a call's line takes beside its label and its quote. */
+const TOKENS = { call: 7, note: 6, reference: 7 };
 
 const isRunning = ({ outcome, later }: Called): boolean => outcome?.verdict === "running" && !later;
 const toolOf = ({ label }: Called): string => label.split("(", 1)[0] ?? "";
@@ -24,72 +23,6 @@ function worthOfCall(call: Called, age: number, alike: number): number {
     return Math.max(acted / 2, error.each * faded(age, error)) * (call.later ? error.mended : 1);
   const routine = call.kind === "command" ? command : lookup;
   return acted || routine.each * faded(age, routine);
-}
-
-function linePieces(call: Called, name: Piece, scales: Scales): Piece[] {
-  const { now, count, vocabulary } = scales;
-  const { report, action, command, fresh, mention, voice: voices } = WEIGHTS;
-  const { kind, lines, outcome } = call;
-  const age = now - call.at;
-  const focus = Math.min(1, FEW_LINES / (call.length || lines.length)) ** 0.5;
-  const weight =
-    kind === "report"
-      ? mention.assistant
-      : focus * (kind === "command" ? mention.printed : mention.result);
-  const mentioned = seen(Math.max(weight, call.at < 0 ? mention.recapped : 0), age);
-  const voice = kind === "report" ? voices.document : voices.tool;
-  const pieces: Piece[] = [];
-  /** The latest line at each indent. A record's fields mean nothing without the record. */
-  const parents: Piece[] = [];
-  /** Lines that differ only in their numbers tell less with each one. */
-  const shapes = new Map<string, number>();
-  let before = 0;
-  for (const [index, line] of lines.entries()) {
-    const indent = line.length - line.trimStart().length;
-    if (
-      index === 0
-        ? line.trim() === outcome?.quote
-        : wentWrong(call) && outcome?.quote.includes(line)
-    ) {
-      parents[indent] = name;
-      continue;
-    }
-    parents.length = Math.min(parents.length, indent);
-    const tokens = count(line) + TOKENS.line;
-    let perToken =
-      (fresh.perToken * faded(age, fresh) ** 2 * faded(before, { fades: report.depth })) / 2;
-    if (kind === "report")
-      perToken += report.perToken * faded(age, report) * faded(before, { fades: report.depth });
-    if (kind === "action")
-      perToken +=
-        action.perToken * (name.worth / action.each) * faded(before, { fades: action.depth });
-    const concludes = kind === "command" && index === lines.length - 1;
-    const shape = line.replace(/\d+/g, "");
-    shapes.set(shape, (shapes.get(shape) ?? 0) + 1);
-    const worth =
-      (perToken * tokens) / (shapes.get(shape) ?? 1) +
-      (concludes ? command.conclusion * faded(age, command) : 0);
-    const place = { from: index, to: index + 1, voice, needs: [parents.findLast(Boolean) ?? name] };
-    const whole = makePiece(call, "span", {
-      ...place,
-      tokens,
-      worth,
-      terms: vocabulary.terms(line, mentioned),
-    });
-    pieces.push((parents[indent] = whole));
-    const start = kind === "report" ? line : briefLine(line);
-    if (start !== line) {
-      const fields = {
-        ...place,
-        tokens: count(start) + TOKENS.line,
-        terms: vocabulary.known(start),
-        within: whole,
-      };
-      pieces.push((parents[indent] = makePiece(call, "start", fields)));
-    }
-    before += tokens;
-  }
-  return pieces;
 }
 
 function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
@@ -133,9 +66,9 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
     call.kind,
     sum(call.lines, (each) => each.length),
   );
-  const pieces = isDetailed ? own.concat(linePieces(call, name, scales)) : own;
+  const pieces = isDetailed ? own.concat(weighLines(call, name, scales)) : own;
   for (const piece of pieces) {
-    piece.worth *= call.worth ?? 1;
+    if (piece.worth > 0) piece.worth *= call.worth ?? 1;
     piece.voice *= call.worth ?? 1;
   }
   return pieces;

@@ -23,6 +23,11 @@ function blocksOf(lines: readonly FileLine[]): { from: number; to: number }[] {
   return blocks;
 }
 
+function opensBlock(line: string, next = ""): boolean {
+  const indent = (text: string): number => text.slice(0, text.length - text.trimStart().length).replaceAll("\t", "     ").length;
+  return indent(line) <= 4 && indent(next) > indent(line);
+}
+
 function textPieces(file: KnownFile, heat: number, heading: Piece, scales: Scales): Piece[] {
   const { now, count, vocabulary, isAtStake } = scales;
   const { fileText, mention } = WEIGHTS;
@@ -35,12 +40,9 @@ function textPieces(file: KnownFile, heat: number, heading: Piece, scales: Scale
       fileText.perToken * heat ** fileText.often * faded(age, fileText) ** fileText.lineAge * focus;
     const needs = keptIn ? [] : [heading];
     const single = lines.map(({ text, isWritten }, offset) => {
-      const terms = vocabulary.names(
-        text,
-        isWritten
-          ? uttered(mention.written, age)
-          : seen(at < 0 ? mention.recapped : mention.read, age),
-      );
+      const role = opensBlock(text, file.lines[from + offset + 1]?.text) ? fileText.outline : 1;
+      const weight = role * (at < 0 ? mention.recapped : mention.read);
+      const terms = vocabulary.names(text, isWritten ? uttered(role * mention.written, age) : seen(weight, age));
       return makePiece(file, "span", {
         from: from + offset,
         to: from + offset + 1,
@@ -87,7 +89,7 @@ export function weighFiles(files: readonly KnownFile[], scales: Scales): Piece[]
     const isChanged = file.status === "changed";
     const name = makePiece(file, "name", {
       tokens: pathTokens,
-      worth: isChanged ? changedFile : readFile,
+      worth: isChanged ? changedFile : readFile.each * faded(now - (file.touches.at(-1)?.at ?? 0), readFile),
       terms,
       pool: "lists",
     });

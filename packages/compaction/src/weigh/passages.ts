@@ -19,7 +19,7 @@ function lengthOfPassage(text: string, from: number): number {
   const shortest = reach(text, from, LENGTH.shortest).length;
   if (rest <= (from === 0 ? longest.length : 2 * shortest)) return rest;
   const ahead = from === 0 ? reach(text, from, LENGTH.opening) : longest;
-  const lineEnd = ahead.indexOf("\n", shortest);
+  const lineEnd = longest.indexOf("\n", shortest);
   if (lineEnd !== -1) return lineEnd + 1;
   if (ahead.length === rest) return rest;
   SENTENCE_END.lastIndex = shortest;

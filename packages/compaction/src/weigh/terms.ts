@@ -57,13 +57,17 @@ const HAS_OWN_DOTS = /@|^v?[\d.-]+$|\.[a-z]{1,4}$/;
 const LOOKS_MADE_UP = /[\d_.@]|[a-z][A-Z]|-.*-|^.{10}/;
 /** A count, an amount or a date, which is less likely to be used again than an id. */
 const PLAIN_NUMBER = /^(?:\d{1,5}(?:\.\d+)?|\d{4}-\d\d-\w+)$/;
+/** It may be a name in code, or only a long word of prose. */
+const LONG_WORD = /^[A-Za-z](?:[a-z]{9,}|[a-z]+-[a-z]+)$/;
 const LONGEST_NAME = 120;
 
 function findNames(text: string): string[] {
   const names: string[] = [];
   RUN.lastIndex = 0;
   for (let match; (match = RUN.exec(text));) {
-    const { 0: run, index } = match;
+    // The letter of an escaped line break is no part of the name after it.
+    const index = match.index + (text[match.index - 1] === "\\" && /^[nt]/.test(match[0]) ? 1 : 0);
+    const run = match[0].slice(index - match.index);
     if (run.length < 3 || run.length > LONGEST_NAME) continue;
     const isInPath = text[index - 1] === "/" || text[index + run.length] === "/";
     if (!isInPath && !LOOKS_MADE_UP.test(run)) continue;
@@ -73,6 +77,11 @@ function findNames(text: string): string[] {
     }
   }
   return names;
+}
+
+function likenessToName(name: string): number {
+  if (PLAIN_NUMBER.test(name)) return WEIGHTS.name.number;
+  return LONG_WORD.test(name) ? WEIGHTS.name.longWord : 1;
 }
 
 export function createVocabulary(): Vocabulary {
@@ -126,7 +135,7 @@ export function createVocabulary(): Vocabulary {
       const most = Math.log(textsWithWords + 2);
       for (const [key, term] of terms) {
         const { isName, texts, heat, attention } = term;
-        const kind = typeof key === "string" && PLAIN_NUMBER.test(key) ? name.number : 1;
+        const kind = typeof key === "string" ? likenessToName(key) : 1;
         term.worth = isName
           ? kind * name.each * heat ** name.often
           : word.each * (1 - Math.log(Math.max(1, texts)) / most) ** word.rarity;

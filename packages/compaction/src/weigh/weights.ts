@@ -5,13 +5,13 @@
 /** Shares of the aim, which is what a compaction sets out to fill. */
 export const SHARES = {
   /** The newest step is clipped beyond this. */
-  newestStep: 0.9,
+  newestStep: 0.6,
   /** The newest turns, which stay as they are. */
   newestTurns: 0.18,
   /** Nothing is folded while all the turns, with their results masked, take no more than this. */
   maskedTurns: 0.5,
   /** What the recap gets even behind a large newest step: that step passes, but what is lost is lost. */
-  recap: 0.35,
+  recap: 0.4,
   summary: 0.25,
   /** System messages in mid-conversation. */
   instructions: 0.125,
@@ -64,48 +64,52 @@ export const WEIGHTS = {
   notice: { perToken: 0.1, fades: 20, depth: 40 },
   repeat: 0.05,
 
-  action: { each: 60, fades: 200, inFull: 0.6, perToken: 1, depth: 150 },
+  action: { each: 60, fades: 200, inFull: 0.6, perToken: 1, depth: 150, receiptLines: 12 },
   error: { each: 25, fades: 40, mended: 0.1 },
   command: { each: 5, fades: 10, conclusion: 3 },
   lookup: { each: 4, fades: 20 },
+  /** Each line that is quoted from a result asks something of the reader, and is worth that much less. */
+  line: { clutter: 1.5, closely: 20 },
   changedFile: 25,
-  readFile: 2,
+  readFile: { each: 12, fades: 15 },
   skill: 30,
   finishedTodo: 5,
 
   fileText: {
-    perToken: 0.2,
+    perToken: 0.4,
     often: 0.7,
     /** How much it counts when a line was last seen, beside when its file was last touched. */
     lineAge: 0.6,
     /** An edit counts as this many reads. */
     edit: 3,
-    fades: 15,
+    fades: 40,
+    /** A name counts this many times in a line that opens a block near the margin, as a definition does. */
+    outline: 4,
     /** Lines that came with more than this many others were looked at less closely. */
     closely: 40,
-    focus: 0.3,
+    focus: 0.2,
   },
 
   /** A name, id or path, by how often and how lately it came up. */
-  name: { each: 8, fades: 25, often: 0.75, number: 0.3 },
+  name: { each: 16, fades: 25, often: 0.75, number: 0.3, longWord: 0.2 },
   mention: {
     user: 1,
     call: 1,
     assistant: 0.6,
-    written: 0.4,
+    written: 0.7,
     result: 0.4,
-    printed: 0.12,
-    read: 0.05,
+    printed: 0.08,
+    read: 0.1,
     recapped: 0.3,
   },
 
   /** A line of a file or a result, for each name or word that it shares with what was just said. */
-  topic: { name: 4, word: 4, fades: 4, often: 0.5, shared: 0.5 },
+  topic: { name: 1.5, word: 1, fades: 4, often: 0.5, shared: 0.5 },
 
   /** A word that no other text has. One that more texts have is worth less, by this power. */
   word: { each: 0.5, rarity: 3 },
   /** What a word is worth in each one's mouth. */
-  voice: { user: 3, assistant: 1, document: 1, tool: 0.25 },
+  voice: { user: 3, assistant: 1, document: 1, tool: 0.1 },
 };
 
 export function faded(age: number, { fades }: { fades: number }): number {

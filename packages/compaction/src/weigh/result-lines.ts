@@ -1,0 +1,68 @@
+// The lines of a result, each of which can be kept alone.
+import { briefLine, wentWrong, type Called } from "../read/facts.js";
+import { makePiece, type Piece, type Scales } from "./piece.js";
+import { seen } from "./terms.js";
+import { faded, WEIGHTS } from "./weights.js";
+
+/** What a quoted line takes beside its text. */
+const LINE_TOKENS = 3;
+
+/** The worth of a token that is `depth` tokens into a result. `call` is the piece that names the call. */
+function perToken({ kind, lines, length }: Called, call: Piece, age: number, depth: number): number {
+  const { report, action, fresh } = WEIGHTS;
+  const opening = faded(depth, { fades: report.depth });
+  const freshness = (fresh.perToken * faded(age, fresh) ** 2 * opening) / 2;
+  if (kind === "report") return freshness + report.perToken * faded(age, report) * opening;
+  if (kind !== "action") return freshness;
+  // A short result is a receipt. A long one is content, as a look-up's is.
+  const isReceipt = Math.min(1, action.receiptLines / (length || lines.length)) ** 2;
+  return freshness + action.perToken * (call.worth / action.each) * isReceipt * faded(depth, { fades: action.depth });
+}
+
+/** How much a name counts for having been in this result. */
+function mentionIn({ kind, lines, length, at }: Called): number {
+  const { mention, line } = WEIGHTS;
+  if (kind === "report") return mention.assistant;
+  const focus = Math.sqrt(Math.min(1, line.closely / (length || lines.length)));
+  return Math.max(focus * (kind === "command" ? mention.printed : mention.result), at < 0 ? mention.recapped : 0);
+}
+
+export function weighLines(call: Called, name: Piece, { now, count, vocabulary }: Scales): Piece[] {
+  const { command, line: weights, voice: voices } = WEIGHTS;
+  const { kind, lines, outcome } = call;
+  const age = now - call.at;
+  const mention = mentionIn(call);
+  const voice = kind === "report" ? voices.document : voices.tool;
+  const pieces: Piece[] = [];
+  /** The latest line at each indent. A record's fields mean nothing without the record. */
+  const parents: Piece[] = [];
+  /** Lines that differ only in their numbers tell less with each one. */
+  const shapes = new Map<string, number>();
+  let depth = 0;
+  for (const [index, line] of lines.entries()) {
+    const indent = line.length - line.trimStart().length;
+    const isQuoted = index === 0 ? line.trim() === outcome?.quote : wentWrong(call) && outcome?.quote.includes(line);
+    parents.length = Math.min(parents.length, indent);
+    const place = { from: index, to: index + 1, voice, needs: [parents.findLast(Boolean) ?? name] };
+    parents[indent] = name;
+    if (isQuoted) continue;
+
+    const shape = line.replace(/\d+/g, "");
+    const alike = (shapes.get(shape) ?? 0) + 1;
+    shapes.set(shape, alike);
+    const tokens = count(line) + LINE_TOKENS;
+    const concludes = kind === "command" && index === lines.length - 1;
+    const conclusion = concludes ? command.conclusion * faded(age, command) : 0;
+    const worth = (perToken(call, name, age, depth) * tokens) / alike + conclusion - weights.clutter;
+    const terms = vocabulary.terms(line, seen(kind === "command" ? mention / alike : mention, age));
+    const whole = makePiece(call, "span", { ...place, tokens, worth, terms });
+    pieces.push((parents[indent] = whole));
+    depth += tokens;
+
+    const start = kind === "report" ? line : briefLine(line);
+    if (start === line) continue;
+    const fields = { tokens: count(start) + LINE_TOKENS, worth: -weights.clutter, terms: vocabulary.known(start), within: whole };
+    pieces.push((parents[indent] = makePiece(call, "start", { ...place, ...fields })));
+  }
+  return pieces;
+}
