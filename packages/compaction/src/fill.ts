@@ -12,7 +12,7 @@ import { withBridges } from "./view/bridges.js";
 import { madeEntry, type Group } from "./view/entry.js";
 import { dropStaleReasoning, firstEdit } from "./view/stale-reasoning.js";
 import { looseTokensOf, type View } from "./view/view.js";
-import { weigh } from "./weigh/weigh.js";
+import { weigh, type Situation } from "./weigh/weigh.js";
 import { SHARES } from "./weigh/weights.js";
 import { byFact, excerptOfFacts } from "./write/excerpts.js";
 import { createMasks } from "./write/masks.js";
@@ -40,19 +40,19 @@ export interface Filled {
   unused: number;
 }
 
-function shownTexts(groups: readonly Group[], masked: ReadonlyMap<Part, number>): string[] {
+function shownTexts(
+  groups: readonly Group[],
+  masked: ReadonlyMap<Part, number>,
+): Situation["shown"] {
   const parts = groups
     .flat()
     .flatMap((entry) =>
       entry.parts.filter((part, index) => part && !masked.has(entry.original.parts[index] ?? part)),
     );
   return parts.flatMap((part) => {
-    const { text, input, output } = part as { text?: string; input?: string; output?: string };
-    return [
-      part?.type === "text" ? text : undefined,
-      input,
-      output,
-    ].filter((each) => each !== undefined);
+    if (part?.type === "text") return { text: part.text, isSource: false };
+    const { input = "", output = "" } = part as { input?: string; output?: string };
+    return { text: `${input}\n${output}`, isSource: true };
   });
 }
 
@@ -117,7 +117,10 @@ export function fill(job: Job, turns: Turns, summary = job.start.recap?.content.
   const least = looseTokensOf(write(new Map()));
   const budget = Math.max(0, leastTurns + spare - least);
   const stretch = Math.max(budget, Math.min(room - least, budget + (room - aim) * SHARES.stretch));
-  const shown = [...shownTexts(turns.kept, masks.parts), shownSummary ?? ""];
+  const shown = [
+    ...shownTexts(turns.kept, masks.parts),
+    { text: shownSummary ?? "", isSource: false },
+  ];
   const picks = choose(
     weigh(facts, { count: settings.count, budget, shown, masked: masks.parts }),
     budget,

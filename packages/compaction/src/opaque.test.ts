@@ -45,6 +45,6 @@ test("a stand-in for a lost result is not counted among the folded messages", as
   }));
   const messages = [{ role: "user", content: "Go." }, lost, ...turns];
   const result = await compact(messages, { ...options, maxTokens: 2000 });
-  const kept = result.messages.filter((message) => !textOf(message).includes("<windrow-recap"));
+  const kept = result.messages.filter((message) => messages.includes(message));
   expect(result.receipt.stages.fold.items).toBe(messages.length - kept.length);
 });

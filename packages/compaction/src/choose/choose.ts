@@ -27,6 +27,11 @@ function findDependents(pieces: readonly Piece[]): Map<Piece, Piece[]> {
   return dependents;
 }
 
+/** What the user said and the agent did stays while there is room. All else must earn its place. */
+function isWorthRoom({ pool }: Piece, density: number): boolean {
+  return pool !== undefined || density >= WEIGHTS.least;
+}
+
 /** What binds the agent may take the total up to `stretch`. All else stays within `budget`. */
 export function choose(pieces: readonly Piece[], budget: number, stretch: number): Pick[] {
   const picks: Pick[] = [];
@@ -42,12 +47,12 @@ export function choose(pieces: readonly Piece[], budget: number, stretch: number
   const costOf = (piece: Piece): number => piece.tokens - (paid.get(piece)?.tokens ?? 0);
 
   function gainOf(piece: Piece): number {
-    const { pool, terms, voice } = piece;
+    const { pool } = piece;
     let gain = piece.worth - (paid.get(piece)?.worth ?? 0);
     // Only a piece that fits in its pool's share has its full worth.
     if (pool && pools[pool] + costOf(piece) > POOLS[pool].share * budget)
       gain *= POOLS[pool].beyond;
-    return gain + worthOfTerms(terms, voice);
+    return gain + worthOfTerms(piece);
   }
 
   /** `piece` with all that it still needs, or nothing if they do not fit. */
@@ -68,8 +73,9 @@ export function choose(pieces: readonly Piece[], budget: number, stretch: number
   const queue = new Queue<Offer>([], (a, b) => b.density - a.density || a.order - b.order);
   let offers = 0;
   function offer(piece: Piece): void {
-    const density = isIn(piece) ? 0 : (withNeeds(piece)?.density ?? 0);
-    if (density >= WEIGHTS.least) queue.push({ piece, density, order: offers++ });
+    const density = isIn(piece) ? undefined : withNeeds(piece)?.density;
+    if (density !== undefined && isWorthRoom(piece, density))
+      queue.push({ piece, density, order: offers++ });
   }
 
   function take(piece: Piece): void {
@@ -77,7 +83,7 @@ export function choose(pieces: readonly Piece[], budget: number, stretch: number
     taken.add(piece);
     total += tokens;
     if (piece.pool) pools[piece.pool] += tokens;
-    cover(piece.terms, piece.voice);
+    cover(piece);
     for (let outer = piece.within; outer; outer = outer.within) {
       const before = paid.get(outer) ?? { tokens: 0, worth: 0 };
       paid.set(outer, { tokens: before.tokens + tokens, worth: before.worth + worth });
@@ -88,7 +94,7 @@ export function choose(pieces: readonly Piece[], budget: number, stretch: number
   // An offer can only have lost worth since it was made, so the best is weighed again before it is taken.
   for (let best; (best = queue.pop());) {
     const now = isIn(best.piece) ? undefined : withNeeds(best.piece);
-    if (!now || now.density < WEIGHTS.least) continue;
+    if (!now || !isWorthRoom(best.piece, now.density)) continue;
     if (now.density < best.density && now.density < (queue.peek()?.density ?? 0)) {
       queue.push({ ...best, density: now.density });
       continue;

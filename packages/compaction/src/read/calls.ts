@@ -201,7 +201,13 @@ export function enterCall(
   // A turn that stays needs an outcome for its mask.
   if (kept || !isCovered) reading.events.add(call);
   if (words?.by === "answers" && intent.question && !words.text.includes(intent.question)) {
-    reading.events.add({ type: "said", by: "assistant", text: intent.question, at, keptIn: kept?.call });
+    reading.events.add({
+      type: "said",
+      by: "assistant",
+      text: intent.question,
+      at,
+      keptIn: kept?.call,
+    });
   }
   if (words?.text) {
     const keptIn = words.by === "answers" || words.by === "user" ? kept?.result : kept?.call;

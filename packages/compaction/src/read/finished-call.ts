@@ -58,7 +58,9 @@ function inPieces(lines: readonly string[]): string[] {
 /** JSON that a harness cut off does not parse, but the text in its strings still has lines. */
 function linesOfText(text: string): string[] {
   const isCutJson = /^\s*(?:\[\s*)?\{\s*"/.test(text) && !/[\]}]$/.test(text.trimEnd());
-  const plain = isCutJson ? text.replace(JSON_ESCAPE, (escape) => JSON.parse(`"${escape}"`) as string) : text;
+  const plain = isCutJson
+    ? text.replace(JSON_ESCAPE, (escape) => JSON.parse(`"${escape}"`) as string)
+    : text;
   return plain.split("\n").map((line) => line.trim());
 }
 
@@ -105,9 +107,7 @@ export function readFinishedCall(
     intent.content === "printed" &&
     (intent.isPiped === true || !findMark("exit", head(whole, 600)));
   const { verdict, exitCode, job } = judge(result, text, intent.content, mayHideFailure);
-  const lines = inPieces(
-    result.data ? recordLines(result.data) : linesOfText(text),
-  );
+  const lines = inPieces(result.data ? recordLines(result.data) : linesOfText(text));
 
   // An opening bracket alone would make a quote that says nothing.
   if (lines.length > 1 && !/[\p{L}\p{N}]/u.test(lines[0] ?? "")) lines.shift();

@@ -172,7 +172,11 @@ export function readIntent(call: Call, stated: ToolRule["kind"]): Intent {
   });
   if (stated === "action" || stated === "lookup" || stated === "report") return listedAs(stated);
   if (stated === "question" || (!stated && hints.isAboutUser))
-    return { ...listedAs("lookup"), asksUser: true, question: [fields.question, text, values].find(isText) ?? "" };
+    return {
+      ...listedAs("lookup"),
+      asksUser: true,
+      question: [fields.question, text, values].find(isText) ?? "",
+    };
 
   const isShell = stated === "command" || hints.isShell;
   let commands = commandsIn(found.command ?? (isShell ? (found.script ?? text) : undefined));

@@ -223,7 +223,10 @@ describe("outcomes", () => {
   });
 
   test("JSON that was cut off is read as lines of text", async () => {
-    const cut = JSON.stringify({ output: `${filler(100)}\nMean load: 41.5\n${filler(100)}` }).slice(0, -9);
+    const cut = JSON.stringify({ output: `${filler(100)}\nMean load: 41.5\n${filler(100)}` }).slice(
+      0,
+      -9,
+    );
     const { events } = factsIn(await recapOf(step("run_code", { code: "main()" }, cut)));
     expect(events[0].lines.join("\n")).toMatch(/^(?:… )?Mean load: 41.5$/m);
   });

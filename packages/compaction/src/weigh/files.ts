@@ -24,7 +24,8 @@ function blocksOf(lines: readonly FileLine[]): { from: number; to: number }[] {
 }
 
 function opensBlock(line: string, next = ""): boolean {
-  const indent = (text: string): number => text.slice(0, text.length - text.trimStart().length).replaceAll("\t", "     ").length;
+  const indent = (text: string): number =>
+    text.slice(0, text.length - text.trimStart().length).replaceAll("\t", "     ").length;
   return indent(line) <= 4 && indent(next) > indent(line);
 }
 
@@ -42,7 +43,10 @@ function textPieces(file: KnownFile, heat: number, heading: Piece, scales: Scale
     const single = lines.map(({ text, isWritten }, offset) => {
       const role = opensBlock(text, file.lines[from + offset + 1]?.text) ? fileText.outline : 1;
       const weight = role * (at < 0 ? mention.recapped : mention.read);
-      const terms = vocabulary.names(text, isWritten ? uttered(role * mention.written, age) : seen(weight, age));
+      const terms = vocabulary.names(
+        text,
+        isWritten ? uttered(role * mention.written, age) : seen(weight, age),
+      );
       return makePiece(file, "span", {
         from: from + offset,
         to: from + offset + 1,
@@ -89,7 +93,9 @@ export function weighFiles(files: readonly KnownFile[], scales: Scales): Piece[]
     const isChanged = file.status === "changed";
     const name = makePiece(file, "name", {
       tokens: pathTokens,
-      worth: isChanged ? changedFile : readFile.each * faded(now - (file.touches.at(-1)?.at ?? 0), readFile),
+      worth: isChanged
+        ? changedFile
+        : readFile.each * faded(now - (file.touches.at(-1)?.at ?? 0), readFile),
       terms,
       pool: "lists",
     });

@@ -1,11 +1,11 @@
 import type { Part } from "@windrow/messages";
 import type { Counter } from "@windrow/tokens";
 import type { Event, KnownFile } from "../read/facts.js";
-import type { Term, Vocabulary } from "./terms.js";
+import type { Covering, Term, Vocabulary } from "./terms.js";
 import type { POOLS } from "./weights.js";
 
 /** Something that can be kept or not: one form of a fact, or of a part of one. */
-export interface Piece {
+export interface Piece extends Covering {
   /** A fact, the list of to-dos or of skills, or a result that could stay as it is. */
   of: Event | KnownFile | string[] | Part;
   /** `name` says that there was such a thing, `full` is a call's whole line, `span` is content, and `start` the start of a line. */
@@ -17,8 +17,6 @@ export interface Piece {
   /** Beside that of its terms. */
   worth: number;
   terms: Term[];
-  /** What its words count for. */
-  voice: number;
   /** What it would mislead without, or make no sense without. */
   needs: Piece[];
   /** The longer form that holds it. Its `tokens` and `worth` include this one's. */
@@ -56,7 +54,8 @@ export function makePiece(
     within,
     pool,
   } = fields;
-  return { of, form, from, to, tokens, worth, terms, voice, needs, within, pool };
+  const isSource = "touches" in of ? form === "span" : "label" in of;
+  return { of, form, from, to, tokens, worth, terms, voice, isSource, needs, within, pool };
 }
 
 export function allTerms(pieces: readonly Pick<Piece, "terms">[]): Term[] {

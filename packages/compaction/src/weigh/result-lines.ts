@@ -8,7 +8,12 @@ import { faded, WEIGHTS } from "./weights.js";
 const LINE_TOKENS = 3;
 
 /** The worth of a token that is `depth` tokens into a result. `call` is the piece that names the call. */
-function perToken({ kind, lines, length }: Called, call: Piece, age: number, depth: number): number {
+function perToken(
+  { kind, lines, length }: Called,
+  call: Piece,
+  age: number,
+  depth: number,
+): number {
   const { report, action, fresh } = WEIGHTS;
   const opening = faded(depth, { fades: report.depth });
   const freshness = (fresh.perToken * faded(age, fresh) ** 2 * opening) / 2;
@@ -16,7 +21,10 @@ function perToken({ kind, lines, length }: Called, call: Piece, age: number, dep
   if (kind !== "action") return freshness;
   // A short result is a receipt. A long one is content, as a look-up's is.
   const isReceipt = Math.min(1, action.receiptLines / (length || lines.length)) ** 2;
-  return freshness + action.perToken * (call.worth / action.each) * isReceipt * faded(depth, { fades: action.depth });
+  return (
+    freshness +
+    action.perToken * (call.worth / action.each) * isReceipt * faded(depth, { fades: action.depth })
+  );
 }
 
 /** How much a name counts for having been in this result. */
@@ -24,7 +32,10 @@ function mentionIn({ kind, lines, length, at }: Called): number {
   const { mention, line } = WEIGHTS;
   if (kind === "report") return mention.assistant;
   const focus = Math.sqrt(Math.min(1, line.closely / (length || lines.length)));
-  return Math.max(focus * (kind === "command" ? mention.printed : mention.result), at < 0 ? mention.recapped : 0);
+  return Math.max(
+    focus * (kind === "command" ? mention.printed : mention.result),
+    at < 0 ? mention.recapped : 0,
+  );
 }
 
 export function weighLines(call: Called, name: Piece, { now, count, vocabulary }: Scales): Piece[] {
@@ -41,7 +52,10 @@ export function weighLines(call: Called, name: Piece, { now, count, vocabulary }
   let depth = 0;
   for (const [index, line] of lines.entries()) {
     const indent = line.length - line.trimStart().length;
-    const isQuoted = index === 0 ? line.trim() === outcome?.quote : wentWrong(call) && outcome?.quote.includes(line);
+    const isQuoted =
+      index === 0
+        ? line.trim() === outcome?.quote
+        : wentWrong(call) && outcome?.quote.includes(line);
     parents.length = Math.min(parents.length, indent);
     const place = { from: index, to: index + 1, voice, needs: [parents.findLast(Boolean) ?? name] };
     parents[indent] = name;
@@ -53,7 +67,10 @@ export function weighLines(call: Called, name: Piece, { now, count, vocabulary }
     const tokens = count(line) + LINE_TOKENS;
     const concludes = kind === "command" && index === lines.length - 1;
     const conclusion = concludes ? command.conclusion * faded(age, command) : 0;
-    const worth = (perToken(call, name, age, depth) * tokens) / alike + conclusion - weights.clutter;
+    const worth =
+      (perToken(call, name, age, depth) * tokens) / (kind === "action" ? 1 : alike) +
+      conclusion -
+      weights.clutter;
     const terms = vocabulary.terms(line, seen(kind === "command" ? mention / alike : mention, age));
     const whole = makePiece(call, "span", { ...place, tokens, worth, terms });
     pieces.push((parents[indent] = whole));
@@ -61,7 +78,12 @@ export function weighLines(call: Called, name: Piece, { now, count, vocabulary }
 
     const start = kind === "report" ? line : briefLine(line);
     if (start === line) continue;
-    const fields = { tokens: count(start) + LINE_TOKENS, worth: -weights.clutter, terms: vocabulary.known(start), within: whole };
+    const fields = {
+      tokens: count(start) + LINE_TOKENS,
+      worth: -weights.clutter,
+      terms: vocabulary.known(start),
+      within: whole,
+    };
     pieces.push((parents[indent] = makePiece(call, "start", { ...place, ...fields })));
   }
   return pieces;

@@ -148,15 +148,27 @@ export function createVocabulary(): Vocabulary {
   };
 }
 
-/** What `terms` would add to the request in that voice. */
-export function worthOfTerms(terms: readonly Term[], voice: number): number {
+/** The terms of a text, and how far it goes to cover its words and its names. */
+export interface Covering {
+  terms: readonly Term[];
+  voice: number;
+  /** A line of a file or a result shows what a name stands for. Other text only mentions it. */
+  isSource: boolean;
+}
+
+function coverage(term: Term, { voice, isSource }: Covering): number {
+  return term.isName ? (isSource ? 1 : WEIGHTS.name.mentioned) : voice;
+}
+
+/** What a text's terms would add to the request. */
+export function worthOfTerms(text: Covering): number {
   let worth = 0;
-  for (const term of terms)
-    worth += term.worth * Math.max(0, (term.isName ? 1 : voice) - term.covered);
+  for (const term of text.terms)
+    worth += term.worth * Math.max(0, coverage(term, text) - term.covered);
   return worth;
 }
 
-/** Notes that the request now holds `terms`. */
-export function cover(terms: readonly Term[], voice: number): void {
-  for (const term of terms) term.covered = Math.max(term.covered, term.isName ? 1 : voice);
+/** Notes that the request now holds a text. */
+export function cover(text: Covering): void {
+  for (const term of text.terms) term.covered = Math.max(term.covered, coverage(term, text));
 }

@@ -18,7 +18,7 @@ export interface Situation {
   count: Counter;
   budget: number;
   /** Texts that the request holds in any case. */
-  shown: readonly string[];
+  shown: readonly { text: string; isSource: boolean }[];
   /** The parts that are masked unless chosen, with the tokens that keeping each one adds. */
   masked: ReadonlyMap<Part, number>;
 }
@@ -111,7 +111,8 @@ export function weigh(facts: Facts, situation: Situation): Piece[] {
     weighCalls(facts.events, scales),
     weighFiles(facts.files, scales),
   );
-  for (const text of shown) cover(vocabulary.known(text), WEIGHTS.voice.tool);
+  for (const { text, isSource } of shown)
+    cover({ terms: vocabulary.known(text), voice: WEIGHTS.voice.tool, isSource });
   vocabulary.settle();
   talk.settle();
   for (const piece of pieces) {

@@ -26,7 +26,7 @@ export const SHARES = {
 export const POOLS = {
   binding: { share: 0.5, beyond: 0.02, stretches: 1 },
   /** The opening of each of the user's messages, where the agent works and where it only talks. */
-  requests: { share: 0.5, beyond: 0.03, stretches: 0.5 },
+  requests: { share: 0.5, beyond: 0.1, stretches: 0.5 },
   talk: { share: 0.5, beyond: 0.03, stretches: 0 },
   /** What follows those openings. */
   longMessages: { share: 0.25, beyond: 0.03, stretches: 0 },
@@ -91,7 +91,7 @@ export const WEIGHTS = {
   },
 
   /** A name, id or path, by how often and how lately it came up. */
-  name: { each: 16, fades: 25, often: 0.75, number: 0.3, longWord: 0.2 },
+  name: { each: 16, fades: 25, often: 0.75, number: 0.3, longWord: 0.2, mentioned: 0.75 },
   mention: {
     user: 1,
     call: 1,
