@@ -8,7 +8,8 @@ let folder = process.env.WINDROW_TARBALLS;
 /** The tarball of a published package. */
 export function tarballOf({ manifest }) {
   if (!folder) {
-    folder = join(root, ".cache/tarballs");
+    // Test files run side by side.
+    folder = join(root, ".cache/tarballs", process.env.VITEST_POOL_ID);
     packAll(publishedPackages(), folder);
   }
   return join(folder, tarballName(manifest));

@@ -1,6 +1,6 @@
 import { openai } from "@ai-sdk/openai";
 import type { Receipt } from "@windrow/compaction";
-import { compactionStep } from "@windrow/integrations/ai-sdk";
+import { compactionStep, type CompactionStepOptions } from "@windrow/integrations/ai-sdk";
 import { convertToModelMessages, streamText, type UIMessage } from "ai";
 
 export interface Meter {
@@ -10,7 +10,10 @@ export interface Meter {
   dividerAfter: string | undefined;
 }
 
-export async function reply(messages: UIMessage<Meter>[]): Promise<Response> {
+export async function reply(
+  messages: UIMessage<Meter>[],
+  storage: Pick<CompactionStepOptions, "key" | "load" | "save">,
+): Promise<Response> {
   // One UIMessage can become several model messages, so note where each came from.
   const converted = await Promise.all(messages.map((each) => convertToModelMessages([each])));
   const ids = converted.flatMap((list, index) => list.map(() => messages[index]!.id));
@@ -22,7 +25,7 @@ export async function reply(messages: UIMessage<Meter>[]): Promise<Response> {
   const result = streamText({
     model: openai("gpt-6.2-sol"),
     messages: converted.flat(),
-    prepareStep: compactionStep({ maxTokens: 100_000, tools: {}, onReceipt }),
+    prepareStep: compactionStep({ maxTokens: 100_000, tools: {}, onReceipt, ...storage }),
   });
   return result.toUIMessageStreamResponse({
     messageMetadata: ({ part }) => (part.type === "finish" ? meter : undefined),

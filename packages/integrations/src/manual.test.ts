@@ -144,8 +144,9 @@ test("the meter's divider follows the last message that the model is no longer s
     ...userMessage(`m${index}`, `Where is depot ${index}?${padding}`),
     role: index % 2 ? "assistant" : "user",
   }));
+  const storage = { key: "chat-1", ...jsonStore() };
   async function meterFor(history) {
-    const events = (await (await meter.reply(history)).text()).match(/^data: \{.*/gm)!;
+    const events = (await (await meter.reply(history, storage)).text()).match(/^data: \{.*/gm)!;
     return JSON.parse(events.at(-1)!.slice(6)).messageMetadata;
   }
   expect(await meterFor(messages.slice(0, 3))).toEqual({ used: expect.closeTo(0.02, 1) });
@@ -158,6 +159,9 @@ test("the meter's divider follows the last message that the model is no longer s
     kept.map(({ parts }) => parts[0].text.split("?")[0]),
   );
   expect(used).toBeCloseTo(tokens / 100_000, 0.7);
+  // The divider stays where it is until the next compaction.
+  const longer = [...messages, ...messages.slice(1, 3).map((it) => ({ ...it, id: `${it.id}b` }))];
+  expect(await meterFor(longer)).toMatchObject({ dividerAfter });
 });
 
 test("the hand-built graph keeps its messages whole, and its state in the checkpoint", async () => {
