@@ -1,8 +1,7 @@
 import type { Summarize } from "@windrow/compaction";
 import { generateText, type LanguageModel, type ModelMessage, type ToolSet } from "ai";
 import { fieldsOf } from "../core/fields.js";
-import { readSummary, replyLimitFor } from "../core/summarizers.js";
-import type { SummarizeOptions, Summarizers } from "../core/summarizers.js";
+import { readSummary, type SummarizeOptions, type Summarizers } from "../core/summarizers.js";
 import type { Outgoing } from "../core/thinking.js";
 import type { Call, CallOptions, PromptMessage } from "./prompt.js";
 
@@ -54,9 +53,6 @@ export function middlewareSummarizers({
   ): Promise<string> {
     const { content, finishReason, usage } = await model.doGenerate({
       ...withMessages(params, outgoing),
-      ...(params.maxOutputTokens && {
-        maxOutputTokens: replyLimitFor(params.maxOutputTokens, options),
-      }),
       abortSignal: options.signal,
     });
     const reply = {

@@ -88,9 +88,9 @@ describe("with no key", () => {
 
   test("it is known after an edit of any message that is not folded", async () => {
     const { send, summarize } = setUp();
-    const history = chat("north", 20);
-    const { lastFoldedIndex } = (await send(history)).receipt;
-    const edited = [...history.slice(0, -3), say("user", "No, go back.")];
+    const { lastFoldedIndex } = (await send(chat("north", 20))).receipt;
+    for (const step of [21, 22]) await send(chat("north", step));
+    const edited = chat("north", 21).with(-1, say("user", "No, go back."));
     expect((await send(edited)).receipt).toMatchObject({ lastFoldedIndex, warnings: [] });
     expect(summarize).toHaveBeenCalledTimes(1);
   });
@@ -199,6 +199,20 @@ test("the model's name chooses the estimate, unless the caller has", async () =>
   expect(await sizeFor("gpt-4o")).toBeLessThan(1000);
   expect(await sizeFor("my-deployment", { model: "qwen3" })).toBe(await sizeFor("qwen3:8b"));
   expect(await sizeFor("qwen3:8b", { family: "openai" })).toBeLessThan(1000);
+});
+
+test("a summary that the loop's own limit cuts short is asked for again, apart", async () => {
+  const inContext = vi.fn(
+    async (_, { onUsage }) => (onUsage({ inputTokens: 9, outputTokens: 20 }), "Cut"),
+  );
+  const summarizers = { apart: () => async () => "All of it.", inContext };
+  const { send } = setUp({ summarize: true });
+  let sent;
+  for (let turn = 1; !sent?.receipt.compacted; turn++) {
+    sent = await send(chat("north", turn), { summarizers, replyLimit: 20 });
+  }
+  expect(inContext).toHaveBeenCalledTimes(1);
+  expect(JSON.stringify(sent.messages)).toContain("All of it.");
 });
 
 test("the reply's room comes off a window that the caller states", async () => {

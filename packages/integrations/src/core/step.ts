@@ -47,7 +47,7 @@ export function startStep<M, Model>(
   const { canPatch, fit } = thinkingRules(request.format, request.modelId, thinking);
   const edit: Edit = { reach: 0, isNew: false };
   const { compactor, warnings: unsaid } = openCompactor(options, request, {
-    ...chooseSummarizers(options.summarize, summarizers, fit),
+    ...chooseSummarizers(options.summarize, summarizers, { fit, replyLimit: request.replyLimit }),
     canPatch,
     state: place.state,
     // A request that is cut off during a long summary must not pay for the same calls again.

@@ -16,7 +16,7 @@ export interface Summarizers<M, Model> {
 export function chooseSummarizers<M, Model>(
   summarize: SharedOptions<M, Model>["summarize"],
   { apart, inContext }: Summarizers<M, Model>,
-  fit: (request: Outgoing<M>) => Outgoing<M>,
+  { fit, replyLimit }: { fit: (request: Outgoing<M>) => Outgoing<M>; replyLimit: unknown },
 ): { summarize?: Summarize; summarizeInContext?: SummarizeInContext<M> } {
   if (typeof summarize === "function") return { summarize: summarize as Summarize };
   if (!summarize || isMistypedSwitch(summarize)) return {};
@@ -24,8 +24,19 @@ export function chooseSummarizers<M, Model>(
   if (!inContext) return { summarize: apart(undefined) };
   return {
     summarize: apart(undefined),
-    summarizeInContext: (messages, { requestPatch, ...options }) =>
-      inContext(fit({ messages, requestPatch }), options),
+    // It keeps the loop's limit on the reply, which is all that the window has room for.
+    async summarizeInContext(messages, { requestPatch, ...options }) {
+      let written = 0;
+      const onUsage: SummarizeOptions["onUsage"] = (usage) => {
+        written = usage.outputTokens;
+        options.onUsage?.(usage);
+      };
+      const text = await inContext(fit({ messages, requestPatch }), { ...options, onUsage });
+      const limit = Number(replyLimit);
+      const isCut = limit > 0 && limit < options.maxTokens && written >= limit;
+      if (isCut) throw new Error("The loop's limit on a reply cut the summary short.");
+      return text;
+    },
   };
 }
 
@@ -45,12 +56,4 @@ export function readSummary(reply: Reply, { onUsage }: SummarizeOptions): string
   if (reply.isRefused) throw new Error("The model refused to summarise.");
   if (reply.hasCalls) throw new Error("The model called a tool in place of summarising.");
   return reply.text;
-}
-
-/**
- * The reply's limit for a summary by the loop's own request, if that has one. Reasoning counts against it, so the
- * summary's length alone could leave no room for any text.
- */
-export function replyLimitFor(own: number, { maxTokens }: SummarizeOptions): number {
-  return Math.max(own, maxTokens);
 }

@@ -8,8 +8,7 @@ import type {
 } from "@openai/agents";
 import { InvalidInputError } from "@windrow/compaction";
 import { fieldsOf, textOf } from "../core/fields.js";
-import { readSummary, replyLimitFor } from "../core/summarizers.js";
-import type { SummarizeOptions, Summarizers } from "../core/summarizers.js";
+import { readSummary, type SummarizeOptions, type Summarizers } from "../core/summarizers.js";
 import type { Outgoing } from "../core/thinking.js";
 
 export type RunningAgent = CallModelInputFilterArgs["agent"];
@@ -97,12 +96,7 @@ export function createSummarizers(
     const config = {
       model: ownModel(agent),
       instructions: instructions ?? "",
-      modelSettings: {
-        ...modelSettings,
-        ...(modelSettings.maxTokens && {
-          maxTokens: replyLimitFor(modelSettings.maxTokens, options),
-        }),
-      },
+      modelSettings,
       tools: shown,
     };
     return ask(config, messages, options);

@@ -7,6 +7,7 @@ import {
   RULE,
   startModel,
   task,
+  wordOn,
   type Server,
 } from "./scenario.js";
 
@@ -74,16 +75,17 @@ export function testChats<Line, Message>(chat: Chat<Line, Message>) {
       const { say, receipts, history } = startChat(server, { maxTokens: 3000, autoRecall: true });
       await say(task(30));
       const before = server.requests.length;
-      expect(server.requests.at(-1)!.text).not.toContain("northxxx");
-      await say("Where was heliotrope?");
+      const words = Array.from({ length: 30 }, (_, index) => wordOn(index + 1));
+      const word = words.find((each) => !server.requests.at(-1)!.text.includes(each));
+      await say(`Where was ${word}?`);
       await say("Where else?");
 
       const [asked, next] = server.requests.slice(before);
-      expect(asked!.text).toMatch(/Where was heliotrope[^]*the watchword is northxxx/);
+      expect(asked!.text).toMatch(RegExp(`Where was ${word}[^]*the watchword is \\w+ ${word}`));
       expect(next!.text.slice(0, asked!.text.length)).toBe(asked!.text);
       expect(receipts[before]!.recalledTokens).toBeLessThanOrEqual(3000 / 8);
       expect(JSON.stringify(history())).not.toContain("windrow");
-      expect(JSON.stringify(history())).toContain("Where was heliotrope?");
+      expect(JSON.stringify(history())).toContain(`Where was ${word}?`);
     });
 
     test("notices a server that cuts the prompt silently, and then sends less", async () => {

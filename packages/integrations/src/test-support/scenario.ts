@@ -18,10 +18,18 @@ export const READ = {
   schema: z.object({ book: z.string(), page: z.number() }),
 };
 
-/** Each page hides a word in its middle, where no clip, mask or recap keeps it. */
+const SYLLABLES = ["ba", "ko", "ru", "mi", "te", "zo", "lu", "fa", "ne", "di"];
+/** A word that only this page has. */
+export const wordOn = (page: number) =>
+  `${[...String(page).padStart(3, "0")]
+    .reverse()
+    .map((digit) => SYLLABLES[digit])
+    .join("")}nium`;
+
+/** Each page has rare words in its middle, so a recap has no room for those of the oldest. */
 export function readPage({ book, page }: { book: string; page: number }): string {
   const filler = "the balance was carried over and checked against the receipts of that week. ";
-  return `Page ${page} of ${book}. ${filler.repeat(7)}the watchword is ${book}${page === 2 ? "xxx heliotrope" : ""} ${filler.repeat(7)}`;
+  return `Page ${page} of ${book}. ${filler.repeat(7)}the watchword is ${book}${page === 2 ? "xxx" : ""} ${wordOn(page)} ${filler.repeat(7)}`;
 }
 
 /** Whether it asks for a summary, with a prompt alone or at the end of the conversation. */
@@ -133,4 +141,5 @@ export function expectLongRun(server: Server, steps: number) {
   expect(last.text).toContain(RULE);
   expect(last.text).toMatch(/Summary \d+/);
   expectEachSummaryOnce(server);
+  expectSummariesFromCache(server);
 }
