@@ -203,6 +203,9 @@ importers:
       eventsource-parser:
         specifier: ^3.1.1
         version: 3.1.1
+      fflate:
+        specifier: ^0.8.4
+        version: 0.8.4
       image-meta:
         specifier: ^0.2.2
         version: 0.2.2
@@ -224,6 +227,9 @@ importers:
       smol-toml:
         specifier: ^1.9.1
         version: 1.9.1
+      tinyqueue:
+        specifier: ^3.0.0
+        version: 3.0.0
       unbash:
         specifier: ^6.0.6
         version: 6.0.6

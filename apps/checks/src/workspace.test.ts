@@ -24,6 +24,15 @@ test("the root, which is what a git URL installs, repeats the packages' own rang
   }
 });
 
+test("the root has every dependency of the packages, but for Temporal's large SDK", () => {
+  const missing = publishedPackages()
+    .flatMap(({ manifest }) => Object.keys(manifest.dependencies ?? {}))
+    .filter(
+      (name) => !/^@(windrow|temporalio)\//.test(name) && !readManifest(root).dependencies[name],
+    );
+  expect(missing).toEqual([]);
+});
+
 test.each(publishedPackages())("$manifest.name says what it is and needs", ({ manifest }) => {
   const { license, type, engines } = readManifest(root);
   expect(manifest).toMatchObject({ license, type, engines, description: expect.any(String) });
