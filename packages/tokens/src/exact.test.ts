@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { get_encoding } from "tiktoken";
 import { describe, expect, test } from "vitest";
 import { seededPicker } from "../scripts/corpus.js";
+import { SECTION } from "./bpe/scanner.js";
 import * as cl100k from "./cl100k.js";
 import * as o200k from "./o200k.js";
 import { anyText, ATOMS } from "./test-support/text.js";
@@ -53,7 +54,7 @@ describe.each([
       "12345",
     ]) {
       for (let shift = 0; shift <= seam.length; shift++) {
-        expectSame("ab ".repeat(2000).slice(0, 4096 - shift) + seam);
+        expectSame("ab ".repeat(SECTION).slice(0, SECTION - shift) + seam);
       }
     }
   });

@@ -1,8 +1,8 @@
 import { assertText } from "../errors.js";
-import { SECTION, sectionEnd } from "../sections.js";
+import { sectionEnd } from "../sections.js";
 import type { State } from "./patterns.js";
 import { createPieceEncoder, PADDING } from "./pieces.js";
-import { createScanner, MAX_HELD } from "./scanner.js";
+import { createScanner, MAX_HELD, SECTION } from "./scanner.js";
 import type { Vocabulary } from "./vocabulary.js";
 
 /** Gives the number of tokens in `text`, and appends them to `out` if there is one. */
@@ -24,7 +24,7 @@ export function createEncoder(vocabulary: Vocabulary, pattern: State): Encoder {
     let count = 0;
     reset();
     for (let start = 0, end: number; start < text.length; start = end) {
-      end = sectionEnd(text, start);
+      end = sectionEnd(text, start, SECTION);
       if (carried + 3 * SECTION + PADDING > bytes.length) {
         const enough = carried + 3 * (text.length - start + SECTION) + PADDING;
         const larger = new Uint8Array(Math.min(8 * bytes.length, enough));

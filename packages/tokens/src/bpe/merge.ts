@@ -12,6 +12,9 @@ export type Merge = (
   outAt: number,
 ) => number;
 
+/** A part of the work on a piece of `size` bytes, whose tree has this many `leaves`. */
+type Stage = (size: number, leaves: number, view: DataView, start: number) => void;
+
 /** The most bytes that are merged at once. Real vocabularies need about a thousand. */
 const MAX_MERGED = 1 << 16;
 /** Indexes are masked with these, which spares V8 its own check of each. */
@@ -56,8 +59,19 @@ export function createMerge(vocabulary: Vocabulary): Merge {
     }
   };
 
+  const readBytes: Stage = (size, leaves, view, start) => {
+    const coarse = coarseness(leaves);
+    for (let at = 0; at < size; at++) {
+      const pair = view.getUint16((start + at) | 0);
+      tokens[at & PLACES] = tokenOfByte[pair >> 8]!;
+      links[at & PLACES] = at;
+      tree[(leaves + at) & NODES] = keyOfBytes[pair]! | (at >> coarse);
+    }
+    for (let at = size - 1; at < leaves; at++) tree[(leaves + at) & NODES] = NO_KEY;
+  };
+
   /** Puts whole characters in place of their bytes, and gives the pairs beside them their keys. */
-  const joinCharacters = (view: DataView, start: number, size: number, leaves: number): void => {
+  const joinCharacters: Stage = (size, leaves, view, start) => {
     const coarse = coarseness(leaves);
     for (let at = 0, previous = 0, afterCharacter = false; at < size; at = links[at]! + 1) {
       const byte = view.getUint8(start + at);
@@ -77,25 +91,14 @@ export function createMerge(vocabulary: Vocabulary): Merge {
     }
   };
 
-  return (view, start, end, out, outAt) => {
-    const size = (end - start) | 0;
-    if (size > MAX_MERGED) {
-      throw new TokensError("unsupported_tokenizer", "The vocabulary's merges reach too far.");
-    }
-    const leaves = 1 << (32 - Math.clz32(size - 1));
-    const coarse = coarseness(leaves);
-    for (let at = 0; at < size; at++) {
-      const pair = view.getUint16((start + at) | 0);
-      tokens[at & PLACES] = tokenOfByte[pair >> 8]!;
-      links[at & PLACES] = at;
-      tree[(leaves + at) & NODES] = keyOfBytes[pair]! | (at >> coarse);
-    }
-    for (let at = size - 1; at < leaves; at++) tree[(leaves + at) & NODES] = NO_KEY;
-    if (findCharacter) joinCharacters(view, start, size, leaves);
+  const buildTree: Stage = (_, leaves) => {
     for (let node = leaves - 1; node > 0; node--) {
       tree[node & NODES] = lower(tree[(node << 1) & NODES]!, tree[((node << 1) | 1) & NODES]!);
     }
+  };
 
+  const joinPairs: Stage = (size, leaves) => {
+    const coarse = coarseness(leaves);
     for (let key = tree[1]!; key < NO_KEY; key = tree[1]!) {
       const token = tokenOfRank ? tokenOfRank[key >> KEY_BITS]! : key >> KEY_BITS;
       let at = ((key & ((1 << KEY_BITS) - 1)) << coarse) & PLACES;
@@ -114,6 +117,19 @@ export function createMerge(vocabulary: Vocabulary): Merge {
       setLeaf(leaves + middle, NO_KEY);
       setLeaf(leaves + at, (after << KEY_BITS) | (at >> coarse));
     }
+  };
+
+  // Called from a list, each stage is compiled by itself. As one function they would take V8 several
+  // times as long, and a first count would run slowly until then.
+  const stages = [readBytes, ...(findCharacter ? [joinCharacters] : []), buildTree, joinPairs];
+
+  return (view, start, end, out, outAt) => {
+    const size = (end - start) | 0;
+    if (size > MAX_MERGED) {
+      throw new TokensError("unsupported_tokenizer", "The vocabulary's merges reach too far.");
+    }
+    const leaves = 1 << (32 - Math.clz32(size - 1));
+    for (let at = 0; at < stages.length; at++) stages[at]!(size, leaves, view, start);
 
     let count = 0;
     for (let at = 0; at < size; at = links[at & PLACES]! + 1) {

@@ -37,7 +37,8 @@ export function createPieceCache(
   merge: Merge,
   findPiece?: FindToken,
 ): PieceCache {
-  const slots = new Int32Array(4 << SLOT_BITS);
+  // Written at once, because a page that is read first costs the system twice the work.
+  const slots = new Int32Array(4 << SLOT_BITS).fill(0);
   const store = new Int32Array(STORE_WORDS);
   const missed = new Int32Array(cuts.length);
   /** At `8 + n`, what keeps the first n bytes of a word. */

@@ -1,14 +1,14 @@
-import { SECTION } from "../sections.js";
 import { CLASS_CODES, CLASSES } from "./characters.js";
 import type { State } from "./patterns.js";
 
+/** The most code units that are scanned at once. */
+export const SECTION = 16_384;
 /** The most cuts that a pattern holds at once. */
 export const MAX_HELD = 3;
 
 // Indexes are masked with these, which spares V8 its own check of each.
 const BYTES = 4 * SECTION - 1;
 const CUTS = 2 * SECTION - 1;
-const ROWS = 0x3f00;
 
 /** Stands for a byte that continues a character. The first byte becomes this plus 1 plus its class. */
 const CONTINUES = 0x80;
@@ -27,21 +27,30 @@ export interface Scanner {
   scan: (size: number, offset: number, isAscii: boolean, endsText: boolean) => number;
 }
 
-/** A move is its next state's row (a multiple of 256), the cuts that it confirms (× 4), and its hold. */
-function compile(start: State): Uint16Array {
+/**
+ * The table has a row of 64 cells for each byte. A state's cell has the next state. The cell 32
+ * further on has the cuts that the move confirms (× 4), and its hold.
+ */
+function compile(start: State): Uint8Array {
   const states = [start];
-  const moves = new Uint16Array(ROWS + 256);
+  const moves = new Uint8Array(64 * 256 + 512);
+  function set(byte: number, state: number, to: number, hold = MAX_HELD, confirm = 0): void {
+    moves[64 * byte + state] = to;
+    // A move that holds nothing writes its position past the cuts that can be held.
+    moves[64 * byte + state + 32] = 4 * confirm + hold;
+  }
   // The loop also visits the states that it adds.
   for (const [index, state] of states.entries()) {
-    const row = moves.subarray(256 * index);
-    // A move that holds nothing writes its position past the cuts that can be held.
-    row[CONTINUES] = 256 * index + MAX_HELD;
+    set(CONTINUES, index, index);
     for (const [code, next] of CLASSES.entries()) {
-      const { to, hold = MAX_HELD, confirm = 0 } = state(next);
+      const { to, hold, confirm } = state(next);
       if (!states.includes(to)) states.push(to);
-      row[CONTINUES + 1 + code] = 256 * states.indexOf(to) + 4 * confirm + hold;
+      set(CONTINUES + 1 + code, index, states.indexOf(to), hold, confirm);
     }
-    for (let byte = 0; byte < 0x80; byte++) row[byte] = row[CONTINUES + 1 + CLASS_CODES[byte]!]!;
+  }
+  for (let byte = 0; byte < 0x80; byte++) {
+    const row = 64 * (CONTINUES + 1 + CLASS_CODES[byte]!);
+    moves.copyWithin(64 * byte, row, row + 64);
   }
   return moves;
 }
@@ -52,10 +61,10 @@ export function createScanner(pattern: State): Scanner {
   const classTable = CLASS_CODES;
   const section = new Uint8Array(BYTES + 1);
   const cutList = new Int32Array(CUTS + 1);
-  const endColumn = CONTINUES + 1 + CLASSES.indexOf("end");
-  let lastMove = 0;
+  const endRow = CONTINUES + 1 + CLASSES.indexOf("end");
+  let lastState = 0;
 
-  /** Replaces the bytes of each character beyond ASCII with their columns in the table. */
+  /** Replaces the bytes of each character beyond ASCII with their rows in the table. */
   function classify(size: number): void {
     // V8 treats a table as a constant only if it is read from the closure outside the loop.
     const bytes = section;
@@ -79,24 +88,26 @@ export function createScanner(pattern: State): Scanner {
     const cuts = cutList;
     const end = size | 0;
     const first = offset | 0;
-    let move = lastMove | 0;
+    let state = lastState & 255;
     let free = 1;
     for (let at = 0; at < end; at++) {
-      move = moves[(move & ROWS) | bytes[at & BYTES]!]!;
-      cuts[(free + (move & 3)) & CUTS] = first + at;
-      free = (free + ((move >> 2) & 7)) | 0;
+      const cell = (bytes[at & BYTES]! << 6) + state;
+      const move = moves[cell + 32]!;
+      state = moves[cell]!;
+      cuts[(free + (move & 3)) & CUTS] = (first + at) | 0;
+      free = (free + (move >> 2)) | 0;
     }
-    lastMove = move;
+    lastState = state;
     return free;
   }
 
   return {
     section,
     cuts: cutList,
-    reset: () => void (lastMove = 0),
+    reset: () => void (lastState = 0),
     scan(size, offset, isAscii, endsText) {
       if (!isAscii) classify(size);
-      if (endsText) section[size++] = endColumn;
+      if (endsText) section[size++] = endRow;
       return run(size, offset) - 1;
     },
   };

@@ -1,6 +1,8 @@
-import { SECTION, sectionEnd } from "../sections.js";
+import { sectionEnd } from "../sections.js";
 import * as features from "./features.js";
 import { loadLookups, PARTS } from "./lookups.js";
+
+const SECTION = 4096;
 
 /** The expected tokens in a text. `curve` says which of the model's `logOdds` to add to each sum. */
 export type Model = (text: string, curve: number) => number;
@@ -85,7 +87,7 @@ export function loadModel(logOdds: readonly number[]): Model {
     lastRun = features.START_STATE << 3;
     let parts = 0;
     for (let start = 0, end: number; start < text.length; start = end) {
-      end = sectionEnd(text, start);
+      end = sectionEnd(text, start, SECTION);
       const { written } = utf8.encodeInto(text.slice(start, end), symbols);
       const isAscii = written === end - start;
       const length = isAscii ? written : readWide(written);
