@@ -357,9 +357,6 @@ importers:
       gray-matter:
         specifier: ^4.0.3
         version: 4.0.3
-      js-tiktoken:
-        specifier: ^1.0.21
-        version: 1.0.21
       kitoken:
         specifier: ^0.10.1
         version: 0.10.1

@@ -34,14 +34,6 @@ export const EXACT = {
     const encoding = get_encoding(`${vocabulary}_base`);
     return (text) => encoding.encode_ordinary(text).length;
   },
-  async "js-tiktoken"(vocabulary) {
-    const { Tiktoken } = await import("js-tiktoken/lite");
-    const ranks = await (vocabulary === "o200k"
-      ? import("js-tiktoken/ranks/o200k_base")
-      : import("js-tiktoken/ranks/cl100k_base"));
-    const encoding = new Tiktoken(ranks.default);
-    return (text) => encoding.encode(text, [], []).length;
-  },
 } satisfies Record<string, (vocabulary: Vocabulary) => Promise<Counter>>;
 
 export type Library = keyof typeof EXACT;

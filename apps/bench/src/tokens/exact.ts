@@ -38,7 +38,7 @@ export function printExact(vocabulary: Vocabulary): void {
     rows.push(row(`${name}, decode, MB/s`, decoded, (result) => (1000 * result[0]!) / result[1]!));
   }
 
-  const start = probe([vocabulary, "start"], 2 * ROUNDS + 1, 60);
+  const start = probe([vocabulary, "start"], ROUNDS, 60);
   const memory = probe([vocabulary, "memory"], 3, 180);
   const sizes: Results = new Map(LIBRARIES.map((name) => [name, [installedMegabytes(name)]]));
   const entry = moduleFiles(import.meta.resolve(`@windrow/tokens/${vocabulary}`));
@@ -52,7 +52,7 @@ export function printExact(vocabulary: Vocabulary): void {
   );
 
   for (const [name, unit] of Object.entries(REPEATED)) {
-    const results = probe([vocabulary, "repeats", unit], 3, 20);
+    const results = probe([vocabulary, "repeats", unit], 1, 15);
     rows.push(
       row(`one ${name} 1M times, ms`, results, (result) => result[1]!),
       row(`one ${name}, time of 1M ÷ 100k`, results, (result) => result[1]! / result[0]!),

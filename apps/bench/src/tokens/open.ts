@@ -14,15 +14,14 @@ import { OPEN } from "./counters.js";
 const TIMED: Family[] = ["qwen", "llama", "deepseek", "gemma"];
 
 export function printOpen(): void {
-  const { probe, row, header } = createContest(Object.keys(OPEN), ["windrow"]);
+  const { probe, row, header } = createContest(Object.keys(OPEN), []);
   const speed = (result: number[]): number => (1000 * result[0]!) / result[2]!;
   const rows = TIMED.flatMap((family) => {
     const { model } = VOCABULARIES[family];
-    const text = probe([family, "whole", "text"], 3, 180);
-    const agents = probe([family, "whole", "some transcripts"], 3, 180);
+    const text = probe([family, "whole", "text"], 1, 300);
+    const agents = probe([family, "whole", "some transcripts"], 1, 300);
     reportCounts(text, `text, for ${model}`);
     reportCounts(agents, `transcripts, for ${model}`);
-    const repeats = probe([family, "repeats", "a"], 1, 20, ["windrow"]);
     return [
       row(`${model}: text, MB/s`, text, speed),
       row(`${model}: transcripts, MB/s`, agents, speed),
@@ -30,7 +29,6 @@ export function printOpen(): void {
       row(`${model}: MB resident afterwards`, text, (result) => result[4]!),
       row(`${model}: MB resident at the peak`, text, (result) => result[6]!),
       row(`${model}: MB of heap and buffers`, text, (result) => result[5]!),
-      row(`${model}: one letter, 1M ÷ 100k`, repeats, (result) => result[1]! / result[0]!),
     ];
   });
   printTable("Exact counts from a tokenizer.json, on new text", header, rows);

@@ -19,7 +19,7 @@ function load(): Promise<(text: string) => number> {
 }
 
 function readTexts(name: string): string[] {
-  if (name === "some transcripts") return readTexts("transcripts").filter((_, at) => at % 4 === 0);
+  if (name === "some transcripts") return readTexts("transcripts").filter((_, at) => at % 8 === 0);
   if (name === "transcripts") {
     return corpus.transcriptFiles(dataFolder("")).flatMap(corpus.transcriptStrings);
   }
