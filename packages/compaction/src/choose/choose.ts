@@ -10,6 +10,9 @@ export interface Pick {
   total: number;
 }
 
+/** However small the budget, a pool has room for one short entry. */
+const LEAST_SHARE = 40;
+
 interface Offer {
   piece: Piece;
   density: number;
@@ -29,7 +32,7 @@ function findDependents(pieces: readonly Piece[]): Map<Piece, Piece[]> {
 
 /** What the user said and the agent did stays while there is room. All else must earn its place. */
 function isWorthRoom({ pool }: Piece, density: number): boolean {
-  return pool !== undefined || density >= WEIGHTS.least;
+  return (pool !== undefined && pool !== "findings") || density >= WEIGHTS.least;
 }
 
 /** What binds the agent may take the total up to `stretch`. All else stays within `budget`. */
@@ -38,7 +41,7 @@ export function choose(pieces: readonly Piece[], budget: number, stretch: number
   const taken = new Set<Piece>();
   /** What the shorter forms of a piece have taken of its tokens and its worth. */
   const paid = new Map<Piece, { tokens: number; worth: number }>();
-  const pools = { binding: 0, requests: 0, talk: 0, longMessages: 0, lists: 0 };
+  const pools: Partial<Record<keyof typeof POOLS, number>> = {};
   const dependents = findDependents(pieces);
   let total = 0;
 
@@ -47,18 +50,18 @@ export function choose(pieces: readonly Piece[], budget: number, stretch: number
   const costOf = (piece: Piece): number => piece.tokens - (paid.get(piece)?.tokens ?? 0);
 
   function gainOf(piece: Piece): number {
-    const { pool } = piece;
-    let gain = piece.worth - (paid.get(piece)?.worth ?? 0);
-    // Only a piece that fits in its pool's share has its full worth.
-    if (pool && pools[pool] + costOf(piece) > POOLS[pool].share * budget)
-      gain *= POOLS[pool].beyond;
-    return gain + worthOfTerms(piece);
+    const worth = piece.worth - (paid.get(piece)?.worth ?? 0);
+    if (!piece.pool) return worth + worthOfTerms(piece);
+    const { share, first, beyond } = POOLS[piece.pool];
+    const hasShare =
+      (pools[piece.pool] ?? 0) + costOf(piece) <= Math.max(LEAST_SHARE, share * budget);
+    return hasShare ? first * (worth + worthOfTerms(piece)) : beyond * worth + worthOfTerms(piece);
   }
 
   /** `piece` with all that it still needs, or nothing if they do not fit. */
   function withNeeds(piece: Piece): { bundle: Piece[]; density: number } | undefined {
     const { pool } = piece;
-    const mayStretch = pool && pools[pool] + costOf(piece) < POOLS[pool].stretches * stretch;
+    const mayStretch = pool && (pools[pool] ?? 0) + costOf(piece) < POOLS[pool].stretches * stretch;
     const room = (mayStretch ? stretch : budget) - total;
     const bundle = [piece];
     let [cost, gain] = [0, 0];
@@ -82,7 +85,7 @@ export function choose(pieces: readonly Piece[], budget: number, stretch: number
     const [tokens, worth] = [costOf(piece), piece.worth - (paid.get(piece)?.worth ?? 0)];
     taken.add(piece);
     total += tokens;
-    if (piece.pool) pools[piece.pool] += tokens;
+    if (piece.pool) pools[piece.pool] = (pools[piece.pool] ?? 0) + tokens;
     cover(piece);
     for (let outer = piece.within; outer; outer = outer.within) {
       const before = paid.get(outer) ?? { tokens: 0, worth: 0 };

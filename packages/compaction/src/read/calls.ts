@@ -1,8 +1,10 @@
 // Enters finished calls among the facts, each in the light of those before it.
 import type { Part } from "@windrow/messages";
+import { shortened } from "../text.js";
 import { wentWrong, type Called, type Event, type Facts, type Said } from "./facts.js";
 import { applyOperation, type Files } from "./files.js";
-import type { FinishedCall } from "./finished-call.js";
+import { linesOfInput, type FinishedCall } from "./finished-call.js";
+import { SHORT_LABEL } from "./intent.js";
 import { findMark } from "./harnesses.js";
 import { findCue } from "./languages.js";
 import { updateTodos } from "./todos.js";
@@ -27,6 +29,7 @@ export interface Place {
 
 /** A result shorter than this, on one line, may be a message about the file and not its text. */
 const LEAST_FILE_TEXT = 200;
+const MOST_JOB_LINES = 400;
 const MOST_JOBS = 32;
 const MOST_ALIKE = 16;
 
@@ -65,11 +68,19 @@ function followJob(reading: Reading, call: Called): string | undefined {
   if (!job || !started) return undefined;
   const { polls, stops } = hintsIn(call.label.split("(", 1)[0] ?? "");
   const { verdict, exitCode } = call.outcome ?? {};
-  if (polls && (verdict === "running" || verdict === "ok" || exitCode)) {
-    if (started.lines.length === 0) reading.events.delete(started);
-    else if (verdict !== "running") started.later = "ended later";
+  if (polls && (verdict === "running" || verdict === "ok" || exitCode !== undefined)) {
+    reading.events.delete(started);
     reading.jobs.delete(job);
-    Object.assign(call, { kind: started.kind, label: started.label });
+    const lines = started.lines.concat(call.lines).slice(-MOST_JOB_LINES);
+    const length =
+      started.lines.length > 0 ? (started.length ?? 0) + (call.length ?? 1) : call.length;
+    Object.assign(call, {
+      kind: started.kind,
+      label: started.label,
+      inputLines: started.inputLines,
+      lines,
+      length,
+    });
     return verdict === "running" ? job : undefined;
   }
   // What it shows now is for the reader to judge, but "still running" can no longer be relied on.
@@ -126,7 +137,7 @@ export function enterCall(
     outcome.verdict === "unknown" &&
     /^(?:null|None|\(no (?:output|content)\))?$/.test(outcome.quote) &&
     !finished.isPartial;
-  const isDone = outcome.verdict === "ok" || isSilent;
+  const isDone = outcome.verdict === "ok" || outcome.exitCode === 0 || isSilent;
   const mayHaveRun = !wentWrong({ outcome }) && outcome.verdict !== "lost";
   const isView = intent.operations[0]?.type === "view";
   const showsFile =
@@ -144,7 +155,7 @@ export function enterCall(
       !(
         intent.kind === "command" &&
         outcome.verdict === "failed" &&
-        /write|change/.test(operation.type)
+        /write|change|doubt/.test(operation.type)
       );
     if (isVoid || (operation.type === "view" && !showsFile)) continue;
     applyOperation(reading.files, operation, {
@@ -177,7 +188,8 @@ export function enterCall(
   const call: Called = {
     type: "called",
     kind: intent.kind,
-    label: intent.label,
+    label: intent.longInput ? shortened(intent.label, SHORT_LABEL) : intent.label,
+    inputLines: kept || isCovered || !intent.longInput ? undefined : linesOfInput(intent),
     outcome: showsFile
       ? { ...outcome, quote: outcome.verdict === "ok" ? "" : "the file's text" }
       : outcome,

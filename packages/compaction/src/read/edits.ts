@@ -9,6 +9,8 @@ export type FileOperation = { path: string } & (
   | { type: "replace"; before: string; after: string; isEverywhere?: boolean }
   /** It changed in a way that the call does not show, so what was known of its text is void. */
   | { type: "change" }
+  /** A script that writes files names it, so it may or may not have changed. */
+  | { type: "doubt" }
 );
 
 export const PATCH_HEADER =

@@ -49,6 +49,8 @@ export interface Called extends Placed {
   kind: "command" | "action" | "lookup" | "report";
   /** The command, or the tool with its arguments. */
   label: string;
+  /** The lines of its script, or of a long text among its arguments. */
+  inputLines?: string[] | undefined;
   /** Absent where a version 1 recap recorded none. */
   outcome?: Outcome | undefined;
   /** Lines of the result. A JSON record is indented under the one that holds it. */

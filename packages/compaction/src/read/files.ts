@@ -71,6 +71,10 @@ export function applyOperation(
   operation: FileOperation,
   { at, kept, isDone, text }: Touch,
 ): void {
+  if (operation.type === "doubt") {
+    for (const file of candidates(files, operation.path.replace(/^\.\//, ""))) file.lines = [];
+    return;
+  }
   const isEdit = operation.type !== "view" && operation.type !== "mention";
   const file = fileAt(files, oneLine(operation.path, 400).replace(/^\.\//, ""), isEdit);
   if (file.touches.at(-1)?.at !== at || (isEdit && !file.touches.at(-1)?.isEdit))

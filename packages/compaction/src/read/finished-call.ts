@@ -6,7 +6,7 @@ import type { ToolRule } from "../tool-rules.js";
 import { resultText, unwrap } from "./envelope.js";
 import { errorLines, mostTelling } from "./error-lines.js";
 import { GAP, type Outcome } from "./facts.js";
-import { findMark, withoutWrapping } from "./harnesses.js";
+import { withoutWrapping } from "./harnesses.js";
 import { readIntent, type Intent } from "./intent.js";
 import { readOldOutcome, readOutcome } from "./outcome-line.js";
 import { judge } from "./outcome.js";
@@ -86,6 +86,10 @@ function fromMask(
   };
 }
 
+export function linesOfInput({ longInput = "" }: Intent): string[] {
+  return inPieces(longInput.split("\n").map((line) => line.trim()));
+}
+
 export function readFinishedCall(
   call: Call,
   answer: Part,
@@ -103,10 +107,12 @@ export function readFinishedCall(
     COLOUR,
     "",
   );
-  const mayHideFailure =
-    intent.content === "printed" &&
-    (intent.isPiped === true || !findMark("exit", head(whole, 600)));
-  const { verdict, exitCode, job } = judge(result, text, intent.content, mayHideFailure);
+  const { verdict, exitCode, job } = judge(
+    result,
+    text,
+    intent.content,
+    intent.isCompound === true,
+  );
   const lines = inPieces(result.data ? recordLines(result.data) : linesOfText(text));
 
   // An opening bracket alone would make a quote that says nothing.
@@ -132,6 +138,6 @@ export function readFinishedCall(
   const foundNothing = exitCode === 1 && quote === "" && /\b(?:grep|rg)\b/.test(intent.label);
   const outcome: Outcome = foundNothing
     ? { verdict: "unknown", quote }
-    : { verdict, quote, ...(exitCode && { exitCode }) };
+    : { verdict, quote, ...(exitCode !== undefined && { exitCode }) };
   return { intent, outcome, job, text, lines, isPartial: unclipped !== result.text };
 }

@@ -15,11 +15,13 @@ export interface Intent {
   /** How it is listed, where it is. */
   kind: Called["kind"];
   label: string;
+  /** A script or a text of several lines, of which the label has only the start. */
+  longInput?: string;
   content: Content;
   operations: FileOperation[];
   /** Whether the lists of files, to-dos and skills say all that there is to say, if it succeeds. */
   isCovered?: boolean;
-  isPiped?: boolean;
+  isCompound?: boolean;
   todos?: TodoUpdate;
   skill?: string;
   /** A plan that it puts to the user. */
@@ -34,6 +36,7 @@ type Fields = Record<string, unknown>;
 type Found = Partial<Record<KeyMeaning, unknown>>;
 
 const LABEL_LENGTH = 900;
+export const SHORT_LABEL = 240;
 const PATH_LENGTH = 400;
 const BARE_PATH = /^(?!\w+:\/\/)(?=.*[./\\])\S+$/;
 const ONLY_SELECTS = /^\s*(?:select|show|explain|describe|with|pragma)\s/i;
@@ -56,7 +59,10 @@ function commandsIn(value: unknown): string[] {
 
 function running(commands: string[], folder: unknown): Intent {
   const script = commands.join("\n");
-  const { operations, shows, isPiped } = readCommand(script, isText(folder) ? folder : undefined);
+  const { operations, shows, isCompound } = readCommand(
+    script,
+    isText(folder) ? folder : undefined,
+  );
   const written = operations.find(({ type }) => type === "write");
   // The text of a file that it writes is kept with that file.
   const shown =
@@ -67,11 +73,12 @@ function running(commands: string[], folder: unknown): Intent {
   const label = shortened(oneLine(lines.join(" ⏎ "), Infinity), LABEL_LENGTH);
   const isCovered = operations[0]?.type === "view";
   return {
+    ...(lines.length > 2 && label.length > SHORT_LABEL && { longInput: shown }),
     kind: "command",
     label,
     content: shows ? "shown" : "printed",
     operations,
-    isPiped,
+    isCompound,
     isCovered,
   };
 }
@@ -164,9 +171,13 @@ export function readIntent(call: Call, stated: ToolRule["kind"]): Intent {
   const values = parsed
     ? argumentLine(parsed, LABEL_LENGTH)
     : oneLine(call.input, 2 * LABEL_LENGTH);
+  const longTexts = (text ? [text] : Object.values(fields))
+    .filter(isText)
+    .filter((each) => each.length > SHORT_LABEL && each.includes("\n"));
   const listedAs = (kind: Called["kind"]): Intent => ({
     kind,
     label: `${name}(${shortened(values, LABEL_LENGTH)})`,
+    ...(longTexts.length > 0 && { longInput: longTexts.join("\n") }),
     content: kind === "action" ? (found.script ? "printed" : "news") : "shown",
     operations: [],
   });

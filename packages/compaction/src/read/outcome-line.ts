@@ -16,7 +16,10 @@ const LINE =
 /** The note stands before the quote, so that no result can imitate one. */
 export function writeOutcome({ verdict, exitCode, quote }: Outcome, note = ""): string {
   const isEmpty = verdict === "unknown" && !quote;
-  const word = WORD[verdict] + (exitCode ? `, exit ${exitCode}` : "") + (isEmpty ? " nothing" : "");
+  const word =
+    WORD[verdict] +
+    (exitCode !== undefined ? `, exit ${exitCode}` : "") +
+    (isEmpty ? " nothing" : "");
   return word + (note && ` (${note})`) + (quote && `: ${quote}`);
 }
 

@@ -101,14 +101,14 @@ function judgeFields(fields: Record<string, unknown>, content: Content): Verdict
 }
 
 /**
- * `printed` is the result without a shell tool's wrapping. With `mayHideFailure`, an exit code of 0
+ * `printed` is the result without a shell tool's wrapping. With `isCompound`, an exit code of 0
  * is that of the last of several programs, as in `make | tail`.
  */
 export function judge(
   result: Result,
   printed: string,
   content: Content,
-  mayHideFailure: boolean,
+  isCompound: boolean,
 ): Ending {
   const [start, end] = [head(result.text, 600), tail(result.text, 200).trimEnd()];
   if (findMark("lost", start)) return { verdict: "lost" };
@@ -127,9 +127,15 @@ export function judge(
   if (result.isError || findMark("failed", start) || findMark("failed", end)) {
     return { verdict: said === "refused" ? said : "failed" };
   }
-  if (mayHideFailure && endsInFailure(printed)) return { verdict: "failed" };
-  if (exitCode === 0)
-    return { verdict: said === "failed" || said === "refused" ? "unknown" : "ok" };
+  if (content === "printed" && (isCompound || exitCode === undefined) && endsInFailure(printed))
+    return { verdict: "failed" };
+  if (exitCode === 0) {
+    const isInDoubt = said === "failed" || said === "refused";
+    if (isInDoubt) return { verdict: "unknown" };
+    return isCompound && content === "printed" && printed.trim()
+      ? { verdict: "unknown", exitCode }
+      : { verdict: "ok" };
+  }
   const isFinished = content === "news" && said === "unknown" && findMark("finished", start);
   return { verdict: isFinished && /^(?:\{\})?$/.test(printed.trim()) ? "ok" : said };
 }

@@ -54,7 +54,7 @@ const CALLS = [
   ["run", { cmd: "grep -r todo ." }, "Exit code: 1", ["$ grep -r todo . → returned nothing"]],
   ["run", { cmd: "pytest" }, { exit_code: 2, output: "\u001b[31mKeyError: 'id'\n0 errors" }, ["$ pytest → failed, exit 2: KeyError: 'id' ⏎ 0 errors"]],
   ["run_code", { code: "fit()" }, { output: "step 1", error: "NameError: fit" }, ["call: run_code(code=\"fit()\") → failed: step 1 ⏎ NameError: fit"]],
-  ["bash", { command: "npm start" }, "Command running in background with ID: b7", ["$ npm start → still running: Command running in background with ID: b7"]],
+  ["bash", { command: "npm start" }, "Command running in background with ID: b7", ["$ npm start → still running (when last seen): Command running in background with ID: b7"]],
   ["find_text", { pattern: "TODO", path: "lib" }, "lib/a: TODO", ["lookup: find_text(pattern=TODO, path=lib) → returned: lib/a: TODO"]],
   ["get_refund", { id: 7 }, { id: 7, status: "failed" }, ["lookup: get_refund(id=7) → returned: id=7, status=failed"]],
   ["send_refund", { id: 7 }, { status: "failed" }, ["call: send_refund(id=7) → failed: status=failed"]],
@@ -126,6 +126,19 @@ describe("calls", () => {
     );
     expect(await entriesAfter([...started, ...polled])).toEqual([
       "$ make → failed, exit 2: no rule",
+    ]);
+  });
+
+  test("a job that printed as it ran is one entry, with how it ended", async () => {
+    const running = (seed) => `Process running with session ID 7\nOutput:\n${filler(100, seed)}`;
+    const poll = (result) => step("write_stdin", { session_id: 7 }, result);
+    const calls = [
+      step("bash", { command: "make" }, running(1)),
+      poll(running(2)),
+      poll("Process exited with code 0\nOutput:\nBuilt."),
+    ];
+    expect(await entriesAfter(calls.flat())).toEqual([
+      expect.stringMatching(/^\$ make → ok \(from \d+ lines\): Built.$/),
     ]);
   });
 
@@ -214,6 +227,19 @@ describe("outcomes", () => {
     expect(await lineAfter("run", { cmd: "git log | tail" }, printed)).toContain("→ ok");
   });
 
+  test("the exit code of a pipe's last program is no evidence of success", async () => {
+    expect(
+      await lineAfter("run", { cmd: "pytest | tail" }, "Exit code: 0\nNo module named pytest"),
+    ).toBe("$ pytest | tail → returned, exit 0: No module named pytest");
+  });
+
+  test("a long script's own lines can be kept", async () => {
+    const code = `${filler(300)}\nsplit = train_test_split(seed=4217)\n${filler(300)}`;
+    expect((await recapOf(step("run_code", { code }, "1"), { maxTokens: 350 })).recap).toContain(
+      "\n| … split = train_test_split(seed=4217)",
+    );
+  });
+
   test("a diagnostic is chosen over lines that only mention an error", async () => {
     const chatter = times(6, (at) => `checking error handling ${at}`).join("\n");
     const printed = `${chatter}\nsrc/a.c:12:3: error: no member x\n${chatter}\nexit code 1`;
@@ -259,6 +285,17 @@ describe("a file's text", () => {
     expect(
       await textAfter(read(source), step("bash", { command: "sed -i s/20/21/ a.py" }, "")),
     ).toBe("");
+  });
+
+  test("is forgotten once a script may have rewritten it, and the file is not said to be changed", async () => {
+    const script = step(
+      "bash",
+      { command: "python - <<EOF\nopen('a.py', 'w').write(patched)\nEOF" },
+      "",
+    );
+    expect(factsIn(await recapOf([...read(source), ...script])).files).toMatchObject([
+      { status: "read", lines: [] },
+    ]);
   });
 
   test("joins ranges with their gaps marked, and without the tool's line numbers", async () => {

@@ -12,6 +12,9 @@ const SHOWS = /^(?:cat|head|tail|sed|nl|less|grep|rg|ls|find|wc|gh|git (?:log|sh
 /** One program that prints one file, perhaps through one that picks a range of its lines. */
 const VIEW =
   /^(?:cat(?: -n)?|nl(?: -ba)?|(?:head|tail)(?: -n)?(?: [-+]?\d+)?|sed -n ['"]?\d+,[\d$]+p['"]?) (['"]?)([\w@~./-]{1,400})\1(?: \| (?:(?:head|tail)(?: -n)?(?: [-+]?\d+)?|sed -n ['"]?\d+,[\d$]+p['"]?)){0,2}$/;
+const SCRIPT_WRITES = /, ?\\?['"][wa]b?\\?['"][,)]|\.write_text\(|\bwriteFile(?:Sync)?\(/;
+const PUBLISHES =
+  /\b(?:git (?:commit|push|merge|rebase|tag|checkout -b|switch -c)|gh (?:pr|issue|release) (?:create|merge|close|comment|edit)|(?:p?npm|cargo) publish|docker push|(?:kubectl|terraform) (?:apply|delete|destroy)|-X ?(?:POST|PUT|PATCH|DELETE))(?![\w-])/;
 const LONGEST_COMMAND = 4000;
 
 const isFile = (word: string): boolean =>
@@ -23,7 +26,18 @@ export interface ShellReading {
   /** Whether it shows files or history, whose errors are not its own. */
   shows: boolean;
   /** Whether its exit code is only that of the last of several programs. */
-  isPiped: boolean;
+  isCompound: boolean;
+}
+
+/** Whether a command does something that should not be done twice, as an action does. */
+export function publishes(command: string): boolean {
+  return PUBLISHES.test(command);
+}
+
+/** The files that a script names in quotes, if it writes any. */
+function filesInDoubt(command: string): string[] {
+  if (!SCRIPT_WRITES.test(command)) return [];
+  return [...new Set(command.split(/\\?['"]/).filter(isFile))];
 }
 
 /** `path` as seen from `folder`, if that is known. */
@@ -70,6 +84,12 @@ export function readCommand(command: string, workingFolder: string | undefined):
       } else operations.push({ type: isWritten || changesAll ? "change" : "mention", path });
     }
   }
+  operations.unshift(
+    ...filesInDoubt(command).map((name) => ({
+      type: "doubt" as const,
+      path: resolved(name, folder),
+    })),
+  );
   const [only = ""] = steps.length === 1 ? steps : [];
   const viewed = VIEW.exec(only)?.[2];
   if (viewed) {
@@ -79,13 +99,13 @@ export function readCommand(command: string, workingFolder: string | undefined):
     return {
       operations: [{ type: "view", path, isWhole, firstLine: Number(firstLine) || undefined }],
       shows: true,
-      isPiped: false,
+      isCompound: false,
     };
   }
   return {
     operations,
     shows: steps.some((step) => SHOWS.test(step)),
-    isPiped: plain.includes("|"),
+    isCompound: /[|;\n]/.test(plain.trim()),
   };
 }
 

@@ -104,6 +104,8 @@ function enterLine({ events, omitted }: Facts, line: string, followsGap: boolean
   };
   const event = said ?? (kind && callIn(line, kind));
   if (event) return events.push(event) > 0;
+  if (line.startsWith("| "))
+    return last?.type === "called" && (last.inputLines ??= []).push(line.slice(2)) > 0;
   if (line.startsWith("> ")) return last?.type === "called" && last.lines.push(line.slice(2)) > 0;
   const counts = OMITTED.exec(line)?.[1]?.trim().split(" ") ?? [];
   for (const [name, count] of counts.map((each) => each.split("="))) {

@@ -50,6 +50,7 @@ test("any recap reads back as it was written, whatever it quotes", () => {
       quote: line,
     }),
     lines: few(line),
+    inputLines: optional(fc.array(line, { minLength: 1, maxLength: 2 })),
     length: optional(fc.constantFrom(0, 2, 40)),
     times: optional(fc.integer({ min: 2, max: 9 })),
     later: optional(fc.constantFrom("worked later", "run again later", "ended later")),

@@ -1,8 +1,9 @@
 // What the agent did, and what came back.
 import { sum } from "../numbers.js";
 import { briefCall, wentWrong, type Called, type Event } from "../read/facts.js";
+import { publishes } from "../read/shell.js";
 import { makePiece, type Piece, type Scales } from "./piece.js";
-import { weighLines } from "./result-lines.js";
+import { weighInputLines, weighLines } from "./result-lines.js";
 import { seen, uttered, type Term } from "./terms.js";
 import { faded, WEIGHTS } from "./weights.js";
 
@@ -10,15 +11,14 @@ import { faded, WEIGHTS } from "./weights.js";
 const TOKENS = { call: 7, note: 6, reference: 7 };
 
 const isRunning = ({ outcome, later }: Called): boolean => outcome?.verdict === "running" && !later;
-const toolOf = ({ label }: Called): string => label.split("(", 1)[0] ?? "";
+const toolOf = ({ label }: Called): string => /^[\w.:-]*/.exec(label)?.[0] ?? "";
+const acts = ({ kind, label }: Called): boolean =>
+  kind === "action" || kind === "report" || (kind === "command" && publishes(label));
 
 /** `alike` counts the later actions of the same tool: the hundredth click tells less than one refund. */
 function worthOfCall(call: Called, age: number, alike: number): number {
   const { action, error, command, lookup } = WEIGHTS;
-  const acted =
-    call.kind === "action" || call.kind === "report"
-      ? (action.each * faded(age, action)) / Math.sqrt(1 + alike)
-      : 0;
+  const acted = acts(call) ? (action.each * faded(age, action)) / Math.sqrt(1 + alike) : 0;
   if (wentWrong(call))
     return Math.max(acted / 2, error.each * faded(age, error)) * (call.later ? error.mended : 1);
   const routine = call.kind === "command" ? command : lookup;
@@ -32,9 +32,11 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
   const isMasked = call.keptIn !== undefined;
   const notes =
     (call.length === undefined ? 0 : TOKENS.note) + (call.reference ? TOKENS.reference : 0);
+  const isDeed = acts(call) || (wentWrong(call) && !call.later);
+  const pool = isDeed ? "deeds" : "lists";
   function line(form: "name" | "full", { label, outcome }: Called, terms: Term[]): Piece {
     const tokens = count(label) + count(outcome?.quote ?? "") + TOKENS.call + notes;
-    return makePiece(call, form, { tokens, terms, voice: voice.tool, pool: "lists" });
+    return makePiece(call, form, { tokens, terms, voice: voice.tool, pool });
   }
   const brief = briefCall(call);
   const isLong = brief.label !== call.label || brief.outcome?.quote !== call.outcome?.quote;
@@ -51,22 +53,24 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
       : 0;
     if (isLong) name.tokens = 0;
   }
-  name.worth = isRunning(call) ? binding.perToken * name.tokens : worthOfCall(call, age, alike);
+  name.worth = isRunning(call)
+    ? binding.perToken * name.tokens * faded(age, WEIGHTS.error)
+    : worthOfCall(call, age, alike);
   if (isRunning(call)) name.pool = "binding";
   if (isLong) {
     name.within = full;
     full.worth =
       name.worth +
-      (call.kind === "action" || wentWrong(call)
-        ? action.inFull * worthOfCall(call, age, alike)
-        : 0);
+      (acts(call) || wentWrong(call) ? action.inFull * worthOfCall(call, age, alike) : 0);
   }
   const own = isLong ? [name, full] : [full];
   const isDetailed = hasTimeFor(
     call.kind,
-    sum(call.lines, (each) => each.length),
+    sum(call.lines.concat(call.inputLines ?? []), (each) => each.length),
   );
-  const pieces = isDetailed ? own.concat(weighLines(call, name, scales)) : own;
+  const pieces = isDetailed
+    ? own.concat(weighInputLines(call, name, scales), weighLines(call, name, scales))
+    : own;
   for (const piece of pieces) {
     if (piece.worth > 0) piece.worth *= call.worth ?? 1;
     piece.voice *= call.worth ?? 1;
@@ -80,7 +84,7 @@ export function weighCalls(events: readonly Event[], scales: Scales): Piece[] {
   for (const event of events.toReversed()) {
     if (event.type !== "called") continue;
     const alike = actions.get(toolOf(event)) ?? 0;
-    if (event.kind === "action") actions.set(toolOf(event), alike + 1);
+    if (acts(event)) actions.set(toolOf(event), alike + 1);
     const own = piecesOf(event, alike, scales);
     if (scales.isAtStake(event.keptIn)) for (const piece of own) pieces.push(piece);
   }

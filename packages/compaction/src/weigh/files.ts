@@ -32,6 +32,7 @@ function opensBlock(line: string, next = ""): boolean {
 function textPieces(file: KnownFile, heat: number, heading: Piece, scales: Scales): Piece[] {
   const { now, count, vocabulary, isAtStake } = scales;
   const { fileText, mention } = WEIGHTS;
+  const { clutter } = WEIGHTS.line;
   return blocksOf(file.lines).flatMap(({ from, to }) => {
     const lines = file.lines.slice(from, to);
     const { at = 0, among = 1, keptIn } = lines[0] ?? {};
@@ -60,15 +61,15 @@ function textPieces(file: KnownFile, heat: number, heading: Piece, scales: Scale
     const block = makePiece(file, "span", {
       from,
       to,
-      tokens: tokens + 1,
-      worth: perToken * tokens,
+      tokens: tokens + TOKENS.gap,
+      worth: perToken * (tokens - TOKENS.gap) - clutter,
       terms: allTerms(single),
       needs,
     });
     const named = single.filter(({ terms }) => terms.length > 0 && single.length > 1);
     for (const line of named)
       Object.assign(line, {
-        worth: (perToken * line.tokens) / 2,
+        worth: (perToken * line.tokens) / 2 - clutter,
         tokens: line.tokens + TOKENS.gap,
         within: block,
       });
@@ -97,7 +98,7 @@ export function weighFiles(files: readonly KnownFile[], scales: Scales): Piece[]
         ? changedFile
         : readFile.each * faded(now - (file.touches.at(-1)?.at ?? 0), readFile),
       terms,
-      pool: "lists",
+      pool: isChanged ? "deeds" : "lists",
     });
     // A file that was only read is named by its heading alone.
     const heading = makePiece(file, "full", {

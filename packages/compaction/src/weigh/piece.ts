@@ -6,7 +6,7 @@ import type { POOLS } from "./weights.js";
 
 /** Something that can be kept or not: one form of a fact, or of a part of one. */
 export interface Piece extends Covering {
-  /** A fact, the list of to-dos or of skills, or a result that could stay as it is. */
+  /** A fact, a list of lines, or a result that could stay as it is. */
   of: Event | KnownFile | string[] | Part;
   /** `name` says that there was such a thing, `full` is a call's whole line, `span` is content, and `start` the start of a line. */
   form: "name" | "full" | "span" | "start";
@@ -32,6 +32,8 @@ export interface Scales {
   work: number;
   count: Counter;
   vocabulary: Vocabulary;
+  /** How many lines of each shape have been weighed, the newest first. */
+  shapes: Map<string, number>;
   /** Whether a fact held by that part would be lost unless chosen. No part means a folded turn. */
   isAtStake: (keptIn: Part | undefined) => boolean;
   /** Takes characters from how much of that kind may be weighed line by line, and says if any were left. */
@@ -54,7 +56,7 @@ export function makePiece(
     within,
     pool,
   } = fields;
-  const isSource = "touches" in of ? form === "span" : "label" in of;
+  const isSource = "touches" in of ? form === "span" : "label" in of || Array.isArray(of);
   return { of, form, from, to, tokens, worth, terms, voice, isSource, needs, within, pool };
 }
 

@@ -1,7 +1,7 @@
-// The lines of a result, each of which can be kept alone.
+// The lines of a result or of a long input, each of which can be kept alone.
 import { briefLine, wentWrong, type Called } from "../read/facts.js";
 import { makePiece, type Piece, type Scales } from "./piece.js";
-import { seen } from "./terms.js";
+import { seen, uttered } from "./terms.js";
 import { faded, WEIGHTS } from "./weights.js";
 
 /** What a quoted line takes beside its text. */
@@ -9,7 +9,7 @@ const LINE_TOKENS = 3;
 
 /** The worth of a token that is `depth` tokens into a result. `call` is the piece that names the call. */
 function perToken(
-  { kind, lines, length }: Called,
+  { kind, lines, length, outcome }: Called,
   call: Piece,
   age: number,
   depth: number,
@@ -18,7 +18,7 @@ function perToken(
   const opening = faded(depth, { fades: report.depth });
   const freshness = (fresh.perToken * faded(age, fresh) ** 2 * opening) / 2;
   if (kind === "report") return freshness + report.perToken * faded(age, report) * opening;
-  if (kind !== "action") return freshness;
+  if (kind !== "action" || wentWrong({ outcome })) return freshness;
   // A short result is a receipt. A long one is content, as a look-up's is.
   const isReceipt = Math.min(1, action.receiptLines / (length || lines.length)) ** 2;
   return (
@@ -38,17 +38,24 @@ function mentionIn({ kind, lines, length, at }: Called): number {
   );
 }
 
-export function weighLines(call: Called, name: Piece, { now, count, vocabulary }: Scales): Piece[] {
+export function weighLines(
+  call: Called,
+  name: Piece,
+  { now, count, vocabulary, shapes }: Scales,
+): Piece[] {
   const { command, line: weights, voice: voices } = WEIGHTS;
   const { kind, lines, outcome } = call;
   const age = now - call.at;
   const mention = mentionIn(call);
   const voice = kind === "report" ? voices.document : voices.tool;
+  const isReceipt =
+    kind === "action" &&
+    !wentWrong(call) &&
+    (call.length || lines.length) <= WEIGHTS.action.receiptLines;
+  const pool: Piece["pool"] = kind === "report" ? "findings" : isReceipt ? "deeds" : undefined;
   const pieces: Piece[] = [];
   /** The latest line at each indent. A record's fields mean nothing without the record. */
   const parents: Piece[] = [];
-  /** Lines that differ only in their numbers tell less with each one. */
-  const shapes = new Map<string, number>();
   let depth = 0;
   for (const [index, line] of lines.entries()) {
     const indent = line.length - line.trimStart().length;
@@ -57,20 +64,25 @@ export function weighLines(call: Called, name: Piece, { now, count, vocabulary }
         ? line.trim() === outcome?.quote
         : wentWrong(call) && outcome?.quote.includes(line);
     parents.length = Math.min(parents.length, indent);
-    const place = { from: index, to: index + 1, voice, needs: [parents.findLast(Boolean) ?? name] };
+    const place = {
+      from: index,
+      to: index + 1,
+      voice,
+      pool,
+      needs: [parents.findLast(Boolean) ?? name],
+    };
     parents[indent] = name;
     if (isQuoted) continue;
 
-    const shape = line.replace(/\d+/g, "");
+    // In a receipt each number counts. Elsewhere, lines that differ only in numbers tell less with each one.
+    const shape = kind === "action" ? line : line.replace(/\d+/g, "");
     const alike = (shapes.get(shape) ?? 0) + 1;
     shapes.set(shape, alike);
     const tokens = count(line) + LINE_TOKENS;
     const concludes = kind === "command" && index === lines.length - 1;
     const conclusion = concludes ? command.conclusion * faded(age, command) : 0;
     const worth =
-      (perToken(call, name, age, depth) * tokens) / (kind === "action" ? 1 : alike) +
-      conclusion -
-      weights.clutter;
+      (perToken(call, name, age, depth) * tokens) / alike + conclusion - weights.clutter;
     const terms = vocabulary.terms(line, seen(kind === "command" ? mention / alike : mention, age));
     const whole = makePiece(call, "span", { ...place, tokens, worth, terms });
     pieces.push((parents[indent] = whole));
@@ -87,4 +99,27 @@ export function weighLines(call: Called, name: Piece, { now, count, vocabulary }
     pieces.push((parents[indent] = makePiece(call, "start", { ...place, ...fields })));
   }
   return pieces;
+}
+
+export function weighInputLines(
+  { inputLines, at }: Called,
+  name: Piece,
+  { now, count, vocabulary }: Scales,
+): Piece[] {
+  const { mention, voice, line } = WEIGHTS;
+  const mentioned = uttered(mention.script, now - at);
+  return (inputLines ?? []).map((text, from, all) => {
+    const fields = {
+      from,
+      to: from + 1,
+      tokens: count(text) + LINE_TOKENS,
+      worth: -line.clutter,
+      needs: [name],
+    };
+    return makePiece(all, "span", {
+      ...fields,
+      terms: vocabulary.terms(text, mentioned),
+      voice: voice.script,
+    });
+  });
 }

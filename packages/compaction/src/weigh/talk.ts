@@ -98,6 +98,8 @@ function speakerWeights(said: Said, role: Role, age: number): { voice: number; m
 }
 
 function poolFor(role: Role, isOpening: boolean, depth: number, work: number): Piece["pool"] {
+  if (role === "report" || role === "remark") return work > 0.5 ? "findings" : undefined;
+  if (!binds(role) && role !== "user") return undefined;
   if (isOpening) return binds(role) || work > 0.5 ? "requests" : "talk";
   return binds(role) && depth < 2 * WEIGHTS.user.depth ? "binding" : "longMessages";
 }
@@ -138,7 +140,8 @@ function piecesOf(
   const factor = isRepeat ? WEIGHTS.repeat : isEmpty ? WEIGHTS.user.empty : 1;
   let before = 0;
   for (const span of spans) {
-    const depth = role === "notice" ? before : Math.min(before, total - before - span.tokens);
+    // A request may follow the text that it is about, but a report puts its point first.
+    const depth = isUsers(said) ? Math.min(before, total - before - span.tokens) : before;
     before += span.tokens;
     const share = Math.max(0, Math.min(span.to, telling) - span.from) / (span.to - span.from);
     span.worth =
@@ -146,8 +149,8 @@ function piecesOf(
       share *
       perToken(role, age, depth, work) *
       (span.tokens + (spans.length === 1 ? TOKENS.label : 0));
-    if (isUsers(said) && span.from === 0 && spans.length > 1) span.worth *= WEIGHTS.user.opening;
-    if (binds(role) || role === "user") span.pool = poolFor(role, span.from === 0, depth, work);
+    if (span.from === 0 && spans.length > 1) span.worth *= WEIGHTS.opening;
+    span.pool = poolFor(role, span.from === 0, depth, work);
   }
   const label = said.isOpen || said.text.includes("\n") ? TOKENS.tags : TOKENS.label;
   const [first] = spans;
@@ -168,13 +171,12 @@ function piecesOf(
     needs: [name],
     pool,
   });
-  // The opening says what the rest is: a request about a pasted text, or a kind of notice.
-  const opensTheRest = said.by !== "assistant";
+  // The opening says what the rest is: a request about a pasted text, or the answer that the details support.
   for (const span of spans) {
     Object.assign(span, {
       tokens: span.tokens + TOKENS.gap,
       within: whole,
-      needs: [opensTheRest && span !== first ? first : name],
+      needs: [span === first ? name : first],
     });
   }
   return [...spans, whole];

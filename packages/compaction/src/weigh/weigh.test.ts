@@ -164,6 +164,26 @@ describe("what it did", () => {
     expect(events.filter(({ kind }) => kind === "command")).toHaveLength(60 - omitted.commands);
   });
 
+  test("a commit and the agent's reports outlast the text of a file that it edits all the time", async () => {
+    const report =
+      "The slow start came from loading every locale, so I now load them on first use.";
+    const edits = times(60, (at) =>
+      step(
+        "edit",
+        { path: "app.js", old_string: `// todo ${at}`, new_string: filler(150, at) },
+        "ok",
+      ),
+    );
+    const text = await compacted([
+      user("Speed it up."),
+      ...step("bash", { command: "git commit -am lazy" }, "[main 4f2a9c1] lazy"),
+      assistant(report),
+      user("Now tidy it."),
+      ...edits,
+    ]);
+    for (const kept of [report, "4f2a9c1", "<file-text"]) expect(text).toContain(kept);
+  });
+
   test("the caller can say what a tool is worth", async () => {
     const messages = [
       user("Go."),

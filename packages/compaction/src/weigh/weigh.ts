@@ -83,6 +83,15 @@ function weighWholeParts(
   return [...wholes.values()];
 }
 
+/** Where the subject in hand comes up in a file or a result, the agent is likely to look. */
+function pullOfTopic({ of, form, terms }: Piece): number {
+  const isRecord = "kind" in of && of.kind === "lookup";
+  const isLine = (form === "span" || form === "start") && !("by" in of);
+  return isLine || isRecord
+    ? (isRecord ? WEIGHTS.topic.inRecord : 1) * sum(terms, ({ pull }) => pull)
+    : 0;
+}
+
 export function weigh(facts: Facts, situation: Situation): Piece[] {
   const { count, budget, shown, masked } = situation;
   const vocabulary = createVocabulary();
@@ -102,6 +111,7 @@ export function weigh(facts: Facts, situation: Situation): Piece[] {
     work: shareOfWork(facts),
     count,
     vocabulary,
+    shapes: new Map(),
     isAtStake: (keptIn) => !keptIn || masked.has(keptIn),
     hasTimeFor,
   };
@@ -115,9 +125,6 @@ export function weigh(facts: Facts, situation: Situation): Piece[] {
     cover({ terms: vocabulary.known(text), voice: WEIGHTS.voice.tool, isSource });
   vocabulary.settle();
   talk.settle();
-  for (const piece of pieces) {
-    const isLookedUp = (piece.form === "span" || piece.form === "start") && !("by" in piece.of);
-    if (isLookedUp) piece.worth += sum(piece.terms, ({ pull }) => pull);
-  }
+  for (const piece of pieces) piece.worth += pullOfTopic(piece);
   return pieces.concat(weighWholeParts(facts, pieces, situation, now));
 }

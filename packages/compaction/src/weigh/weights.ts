@@ -20,17 +20,22 @@ export const SHARES = {
 };
 
 /**
- * Once a pool has its share of the budget, the rest of it is worth `beyond` times as much. It may
- * take the result past the aim until it has the share `stretches` of the stretched budget.
+ * Pools keep one kind of thing from crowding out the others. Until a pool has its `share` of the
+ * budget, its pieces count `first` times. After that only `beyond` of their own worth is left. A pool
+ * may take the result past the aim until it has the share `stretches` of the stretched budget.
  */
 export const POOLS = {
-  binding: { share: 0.5, beyond: 0.02, stretches: 1 },
+  binding: { share: 0.4, first: 1, beyond: 0.06, stretches: 1 },
   /** The opening of each of the user's messages, where the agent works and where it only talks. */
-  requests: { share: 0.5, beyond: 0.1, stretches: 0.5 },
-  talk: { share: 0.5, beyond: 0.03, stretches: 0 },
+  requests: { share: 0.5, first: 5, beyond: 0.1, stretches: 0.5 },
+  talk: { share: 0.5, first: 1, beyond: 0.03, stretches: 0 },
   /** What follows those openings. */
-  longMessages: { share: 0.25, beyond: 0.03, stretches: 0 },
-  lists: { share: 0.5, beyond: 0.1, stretches: 0 },
+  longMessages: { share: 0.15, first: 1, beyond: 0.03, stretches: 0 },
+  /** What the agent has found and reported, without which the rest cannot be followed. */
+  findings: { share: 0.22, first: 15, beyond: 1, stretches: 0 },
+  /** Files changed, actions and errors. */
+  deeds: { share: 0.1, first: 10, beyond: 1, stretches: 0 },
+  lists: { share: 0.4, first: 1, beyond: 0.1, stretches: 0 },
 };
 
 export const WEIGHTS = {
@@ -44,8 +49,6 @@ export const WEIGHTS = {
     fades: 1000,
     /** Beside that, and alone where the conversation is talk and not work. */
     inTalk: 0.03,
-    /** The opening of a long message counts this many times, so that each is shortened before any goes. */
-    opening: 2,
     /** For "go on" and "thanks". */
     empty: 0.1,
     /** For each rare word of a rule or a correction, even where other text has that word. */
@@ -56,19 +59,21 @@ export const WEIGHTS = {
   /** An offer that the user said yes to. */
   offer: { perToken: 1 },
   /** What the assistant says at the end of a turn that did work, and a sub-agent's report. */
-  report: { perToken: 0.5, fades: 300, depth: 400 },
+  report: { perToken: 0.5, fades: 300, depth: 250 },
   /** What it says between calls. */
   remark: { perToken: 0.15, fades: 30 },
   /** Anything said or returned just now, whatever it is. */
   fresh: { perToken: 1, fades: 1 },
   notice: { perToken: 0.1, fades: 20, depth: 40 },
   repeat: 0.05,
+  /** The opening of a long message counts this many times, so that each is shortened before any goes. */
+  opening: 2,
 
   action: { each: 60, fades: 200, inFull: 0.6, perToken: 1, depth: 150, receiptLines: 12 },
   error: { each: 25, fades: 40, mended: 0.1 },
   command: { each: 5, fades: 10, conclusion: 3 },
   lookup: { each: 4, fades: 20 },
-  /** Each line that is quoted from a result asks something of the reader, and is worth that much less. */
+  /** Each excerpt of a result or a file asks something of the reader, and is worth that much less. */
   line: { clutter: 1.5, closely: 20 },
   changedFile: 25,
   readFile: { each: 12, fades: 15 },
@@ -97,6 +102,7 @@ export const WEIGHTS = {
     call: 1,
     assistant: 0.6,
     written: 0.7,
+    script: 0.4,
     result: 0.4,
     printed: 0.08,
     read: 0.1,
@@ -104,12 +110,12 @@ export const WEIGHTS = {
   },
 
   /** A line of a file or a result, for each name or word that it shares with what was just said. */
-  topic: { name: 1.5, word: 1, fades: 4, often: 0.5, shared: 0.5 },
+  topic: { name: 1.5, word: 1, inRecord: 4, fades: 4, often: 0.5, shared: 0.5 },
 
   /** A word that no other text has. One that more texts have is worth less, by this power. */
   word: { each: 0.5, rarity: 3 },
   /** What a word is worth in each one's mouth. */
-  voice: { user: 3, assistant: 1, document: 1, tool: 0.1 },
+  voice: { user: 3, assistant: 1, document: 1, script: 0.4, tool: 0.1 },
 };
 
 export function faded(age: number, { fades }: { fades: number }): number {

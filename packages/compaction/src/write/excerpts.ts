@@ -51,20 +51,33 @@ export function excerptOfText({ text }: Said, pieces: readonly Piece[] | undefin
     .trim();
 }
 
-export function excerptOfCall(call: Called, pieces: readonly Piece[] = []): Called {
+/** The chosen ones of `lines`. Those before `first` are shown elsewhere. */
+function excerptOfLines(
+  lines: readonly string[],
+  pieces: readonly Piece[] = [],
+  first = 0,
+): string[] {
   const texts = new Map<number, string>();
   for (const { form, from } of pieces) {
-    const line = call.lines[from] ?? "";
-    if (form === "span" || (form === "start" && !texts.has(from)))
-      texts.set(from, form === "span" ? line : briefLine(line));
+    const line = lines[from] ?? "";
+    if (form === "span") texts.set(from, line);
+    else if (form === "start" && !texts.has(from)) texts.set(from, briefLine(line));
   }
-  const first = call.lines[0]?.trim() === call.outcome?.quote ? 1 : 0;
-  const lines = [...texts]
+  return [...texts]
     .sort(([a], [b]) => a - b)
     .map(([at, line]) =>
       at <= first || texts.has(at - 1) ? line : line.replace(/^( *)(?:… )?/, "$1… "),
     );
-  return { ...(pieces.some(({ form }) => form === "full") ? call : briefCall(call)), lines };
+}
+
+export function excerptOfCall(call: Called, chosen: Chosen): Called {
+  const { lines, inputLines, outcome } = call;
+  const pieces = chosen.get(call);
+  return {
+    ...(pieces?.some(({ form }) => form === "full") ? call : briefCall(call)),
+    inputLines: inputLines && excerptOfLines(inputLines, chosen.get(inputLines)),
+    lines: excerptOfLines(lines, pieces, lines[0]?.trim() === outcome?.quote ? 1 : 0),
+  };
 }
 
 /** The chosen lines of `file` that `keptIn` holds. With no part, those of folded turns. */
@@ -101,7 +114,7 @@ export function excerptOfFacts(facts: Facts, chosen: Chosen): Facts {
     const pieces = chosen.get(event);
     followsGap ||= event.followsGap === true;
     if (event.type === "called") {
-      if (pieces) events.push({ ...excerptOfCall(event, pieces), followsGap: false });
+      if (pieces) events.push({ ...excerptOfCall(event, chosen), followsGap: false });
       else omit(ledgerKind(event));
       continue;
     }

@@ -101,7 +101,7 @@ export function createMasks(groups: readonly Group[], facts: Facts, settings: Se
       const text = part.type === "text" ? (noteInMask(part.text) ?? part.text) : "";
       return (event && excerptOfText(event, chosen.get(event))) || oneLine(text, 160);
     }
-    const { outcome, lines } = excerptOfCall(event, chosen.get(event));
+    const { outcome, lines } = excerptOfCall(event, chosen);
     const shown = file
       ? excerptOfFile(file, chosen.get(file), part).map(({ text }) => text)
       : lines;
