@@ -7,7 +7,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { median, printMachine, printTable } from "../report.js";
 
-const rounds = Math.max(1, Number(process.argv[2]) || 5);
+const rounds = Math.max(1, Number(process.argv[2]) || 7);
+/** Only the bare loop and the memory store are close enough to need many rounds. */
+const fewRounds = Math.min(3, rounds);
 const beside = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
 const LABELS: Record<string, string> = {
   fetch: "bare `fetch` loop",
@@ -27,10 +29,12 @@ function measure(
   names: string[],
   steps: number,
   window: number,
+  roundsOf: (name: string) => number = () => fewRounds,
 ): ((from: number, to: number) => number)[] {
   const runs = names.map((): number[][] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [index, name] of names.entries()) {
+      if (round >= roundsOf(name)) continue;
       const args = [beside("loop.js"), name, url, `${steps}`, `${window}`];
       const output = execFileSync(process.execPath, args, { encoding: "utf8", env: { STORE } });
       runs[index]!.push(JSON.parse(output) as number[]);
@@ -44,7 +48,9 @@ function measure(
 try {
   printMachine();
   const names = Object.keys(LABELS);
-  const costs = measure(names, 500, 1_000_000);
+  const costs = measure(names, 500, 1_000_000, (name) =>
+    name === "fetch" || name === "memory" ? rounds : fewRounds,
+  );
   printTable(
     "500 steps, with no compaction",
     ["loop", "CPU ms a step", "× bare", "first step, ms", "later steps, × bare"],
