@@ -37,8 +37,8 @@ export function sortBlocks(content: Fields[], calls: Fields[]): Fields[] {
   let awaitsBody = false;
   for (const block of content) {
     const text = stringOf(block.text);
-    const [heading, name]: (string | undefined)[] =
-      (!awaitsBody && RESULT_HEADING.exec(text)) || [];
+    const match: RegExpExecArray | null = awaitsBody ? null : RESULT_HEADING.exec(text);
+    const [heading, name] = match ?? [];
     if (heading) {
       // A heading does not always use the tool's own name. Calls written as XML have no id at all.
       const named = byName.get(name)?.pop();
