@@ -56,6 +56,12 @@ test("a command's text and a request for JSON are not taken for the user's words
   const recap = await recapAfter(["No.", "{}"], { definitions }, (agent) =>
     agent.run("c", "/tidy the barn", { output: { type: "object" } }),
   );
-  expect(recap).toContain("the barn");
-  expect(recap.replace(/<harness>.*?<\/harness>/gs, "")).not.toMatch(/sweep the yard|JSON/);
+  expect(recap).not.toContain("sweep the yard");
+  // Whatever label the user's words have, the request neither has it nor runs on from them.
+  const lines = recap.split("\n");
+  const at = lines.findIndex((line) => line.includes("/tidy the barn"));
+  const [label] = lines[at].split("/tidy");
+  expect(label).not.toBe("");
+  const asUsers = [lines[at + 1], ...lines.filter((line) => line.startsWith(label))];
+  expect(asUsers.join()).not.toContain("JSON");
 });

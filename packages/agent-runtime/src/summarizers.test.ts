@@ -29,7 +29,7 @@ test.each([false, true])(
       reply({ body }) {
         if (/summar/i.test(JSON.stringify(body.messages.at(-1)))) return "Pages were read.";
         const step = call("read", { page, lines: 60 });
-        return page++ < 50 ? { ...step, ...(thinks && { reasoning: "Next." }) } : "Done.";
+        return page++ < 80 ? { ...step, ...(thinks && { reasoning: "Next." }) } : "Done.";
       },
     });
     onTestFinished(server.close);
