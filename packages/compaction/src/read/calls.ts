@@ -190,9 +190,7 @@ export function enterCall(
     kind: intent.kind,
     label: intent.longInput ? shortened(intent.label, SHORT_LABEL) : intent.label,
     inputLines: kept || isCovered || !intent.longInput ? undefined : linesOfInput(intent),
-    outcome: showsFile
-      ? { ...outcome, quote: outcome.verdict === "ok" ? "" : "the file's text" }
-      : outcome,
+    outcome: showsFile ? { ...outcome, quote: kept ? "the file's text" : "…" } : outcome,
     lines: isCovered ? [] : lines,
     length:
       isCovered || (lines.length === 0 && !finished.isPartial)
@@ -211,7 +209,7 @@ export function enterCall(
     trackCall(reading, call, job);
   }
   // A turn that stays needs an outcome for its mask.
-  if (kept || !isCovered) reading.events.add(call);
+  if (kept || !isCovered || intent.kind === "command") reading.events.add(call);
   if (words?.by === "answers" && intent.question && !words.text.includes(intent.question)) {
     reading.events.add({
       type: "said",

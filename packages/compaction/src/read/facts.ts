@@ -111,20 +111,24 @@ export function wentWrong({ outcome }: Pick<Called, "outcome">): boolean {
   return outcome?.verdict === "failed" || outcome?.verdict === "refused";
 }
 
-const BRIEF = { label: 140, quote: 100, line: 70 };
+const BRIEF = { label: 170, quote: 100, line: 70 };
 
 /** The start of a long line of a result. A record's first fields say which it is. */
 export function briefLine(line: string): string {
-  return line.length > BRIEF.label ? shortened(line, BRIEF.line) : line;
+  return line.length > 2 * BRIEF.line ? shortened(line, BRIEF.line) : line;
 }
 
-/** A call with only the start of its label and of its quote. */
+/** A call with only the start of its label and of its quote. A command's long output is left out whole. */
 export function briefCall(call: Called): Called {
-  const outcome = call.outcome && {
-    ...call.outcome,
-    quote: shortened(call.outcome.quote, BRIEF.quote),
-  };
-  return { ...call, label: shortened(call.label, BRIEF.label), outcome };
+  const label = shortened(call.label, BRIEF.label);
+  if (!call.outcome) return { ...call, label };
+  const { verdict, quote } = call.outcome;
+  const isRoutine =
+    call.kind === "command" && !call.keptIn && (verdict === "ok" || verdict === "unknown");
+  const isDropped =
+    isRoutine && quote !== "" && (call.length !== undefined || quote.length > BRIEF.line);
+  const outcome = { ...call.outcome, quote: isDropped ? "…" : shortened(quote, BRIEF.quote) };
+  return { ...call, label, outcome, length: isDropped ? undefined : call.length };
 }
 
 const LEDGER_KIND: Record<Said["by"] | Called["kind"], LedgerKind> = {

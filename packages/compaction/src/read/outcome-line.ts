@@ -15,6 +15,7 @@ const LINE =
 
 /** The note stands before the quote, so that no result can imitate one. */
 export function writeOutcome({ verdict, exitCode, quote }: Outcome, note = ""): string {
+  if (verdict === "unknown" && quote === "…" && !note) return quote;
   const isEmpty = verdict === "unknown" && !quote;
   const word =
     WORD[verdict] +
@@ -28,6 +29,7 @@ export function noteInOutcome(line: string): string {
 }
 
 export function readOutcome(line: string): Outcome | undefined {
+  if (line === "…") return { verdict: "unknown", quote: line };
   const [, word, code, , quote = ""] = LINE.exec(line) ?? [];
   const verdict = (Object.keys(WORD) as Verdict[]).find((each) => WORD[each] === word);
   return verdict && { verdict, quote, ...(code && { exitCode: Number(code) }) };

@@ -19,6 +19,7 @@ export const transcripts = await Promise.all(
         messages,
         options: { format, system, tools },
         facts: Object.values(facts).flat(),
+        requests: facts.requests ?? [],
       };
     }),
 );

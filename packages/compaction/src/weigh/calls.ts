@@ -8,7 +8,7 @@ import { seen, uttered, type Term } from "./terms.js";
 import { faded, WEIGHTS } from "./weights.js";
 
 /** What a call's line takes beside its label and its quote. */
-const TOKENS = { call: 7, note: 6, reference: 7 };
+const TOKENS = { call: 5, note: 6, reference: 7 };
 
 const isRunning = ({ outcome, later }: Called): boolean => outcome?.verdict === "running" && !later;
 const toolOf = ({ label }: Called): string => /^[\w.:-]*/.exec(label)?.[0] ?? "";
@@ -30,16 +30,20 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
   const { mention, voice, action, binding } = WEIGHTS;
   const age = now - call.at;
   const isMasked = call.keptIn !== undefined;
-  const notes =
-    (call.length === undefined ? 0 : TOKENS.note) + (call.reference ? TOKENS.reference : 0);
   const isDeed = acts(call) || (wentWrong(call) && !call.later);
   const pool = isDeed ? "deeds" : "lists";
-  function line(form: "name" | "full", { label, outcome }: Called, terms: Term[]): Piece {
-    const tokens = count(label) + count(outcome?.quote ?? "") + TOKENS.call + notes;
-    return makePiece(call, form, { tokens, terms, voice: voice.tool, pool });
-  }
   const brief = briefCall(call);
   const isLong = brief.label !== call.label || brief.outcome?.quote !== call.outcome?.quote;
+  function line(form: "name" | "full", { label, outcome, length }: Called, terms: Term[]): Piece {
+    const notes = length === undefined ? 0 : TOKENS.note + (call.reference ? TOKENS.reference : 0);
+    const tokens = count(label) + count(outcome?.quote ?? "") + TOKENS.call + notes;
+    return makePiece(call, form, {
+      tokens,
+      terms,
+      voice: voice.tool,
+      pool: form === "full" && isLong && !isDeed ? undefined : pool,
+    });
+  }
   const asked = vocabulary.terms(call.label, uttered(mention.call, age));
   const answered = vocabulary.terms(call.outcome?.quote ?? "", seen(mention.result, age));
   const full = line("full", call, [...new Set([...asked, ...answered])]);
@@ -54,14 +58,15 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
     if (isLong) name.tokens = 0;
   }
   name.worth = isRunning(call)
-    ? binding.perToken * name.tokens * faded(age, WEIGHTS.error)
+    ? binding.perToken * name.tokens * faded(age, WEIGHTS.job)
     : worthOfCall(call, age, alike);
   if (isRunning(call)) name.pool = "binding";
   if (isLong) {
     name.within = full;
-    full.worth =
-      name.worth +
-      (acts(call) || wentWrong(call) ? action.inFull * worthOfCall(call, age, alike) : 0);
+    const detail =
+      acts(call) || wentWrong(call) ? action.inFull * worthOfCall(call, age, alike) : 0;
+    // With room to spare, every call is shown in full.
+    full.worth = name.worth + detail + 2 * WEIGHTS.least * full.tokens;
   }
   const own = isLong ? [name, full] : [full];
   const isDetailed = hasTimeFor(

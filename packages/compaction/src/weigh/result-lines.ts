@@ -43,7 +43,7 @@ export function weighLines(
   name: Piece,
   { now, count, vocabulary, shapes }: Scales,
 ): Piece[] {
-  const { command, line: weights, voice: voices } = WEIGHTS;
+  const { line: weights, voice: voices } = WEIGHTS;
   const { kind, lines, outcome } = call;
   const age = now - call.at;
   const mention = mentionIn(call);
@@ -80,7 +80,7 @@ export function weighLines(
     shapes.set(shape, alike);
     const tokens = count(line) + LINE_TOKENS;
     const concludes = kind === "command" && index === lines.length - 1;
-    const conclusion = concludes ? command.conclusion * faded(age, command) : 0;
+    const conclusion = concludes ? WEIGHTS.conclusion.each * faded(age, WEIGHTS.conclusion) : 0;
     const worth =
       (perToken(call, name, age, depth) * tokens) / alike + conclusion - weights.clutter;
     const terms = vocabulary.terms(line, seen(kind === "command" ? mention / alike : mention, age));

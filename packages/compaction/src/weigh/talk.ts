@@ -12,6 +12,8 @@ import { faded, WEIGHTS } from "./weights.js";
 const TOKENS = { label: 4, tags: 9, gap: 3 };
 /** A reply of so few tokens, with its label, may mean nothing without its question. */
 const SHORT_REPLY = 14;
+/** The letters that say what a long request is about, and the fewest tokens that still show it. */
+const REQUEST_OPENING = 260;
 const SHORTEST_REQUEST = 30;
 const QUESTION = /[?？؟]/;
 /** A word that more texts than this have does not show that two of them are about one thing. */
@@ -123,18 +125,20 @@ function piecesOf(
   const age = now - said.at;
   const { voice, mention } = speakerWeights(said, role, age);
   const telling = role === "remark" ? withoutAnnouncement(said.text).length : said.text.length;
-  const spans = passages(said.text).map(({ from, to }) => {
-    const text = said.text.slice(from, to);
-    const names = vocabulary.names(text, mention);
-    const words = vocabulary.words(text.slice(0, Math.max(0, telling - from)), mention);
-    return makePiece(said, "span", {
-      from,
-      to,
-      tokens: count(text),
-      terms: names.concat(words),
-      voice,
-    });
-  });
+  const spans = passages(said.text, isUsers(said) ? REQUEST_OPENING : undefined).map(
+    ({ from, to }) => {
+      const text = said.text.slice(from, to);
+      const names = vocabulary.names(text, mention);
+      const words = vocabulary.words(text.slice(0, Math.max(0, telling - from)), mention);
+      return makePiece(said, "span", {
+        from,
+        to,
+        tokens: count(text),
+        terms: names.concat(words),
+        voice,
+      });
+    },
+  );
   const total = sum(spans, ({ tokens }) => tokens);
   const isEmpty = role === "user" && spans.every(({ terms }) => terms.length === 0);
   const factor = isRepeat ? WEIGHTS.repeat : isEmpty ? WEIGHTS.user.empty : 1;

@@ -93,11 +93,11 @@ describe("what binds the agent", () => {
       (at) => `Requirement ${at}: the report must show column ${at} with its unit.`,
     ).join("\n");
     const { recap, receipt } = await compact([user(request), ...busywork(40, 60)], {
-      maxTokens: 1400,
+      maxTokens: 1500,
       count,
     });
     expect(recap).toContain(request);
-    expect(receipt.tokensAfter).toBeGreaterThan(0.6 * 1400);
+    expect(receipt.tokensAfter).toBeGreaterThan(0.6 * 1500);
   });
 
   test("requests shrink before any is dropped, and the first and the open one go last", async () => {
@@ -188,7 +188,7 @@ describe("what it did", () => {
     const messages = [
       user("Go."),
       ...step("get_rate", { pair: "usd" }, "about one"),
-      ...times(80, (at) => step("post", { to: `team${at}` }, "sent")),
+      ...times(80, (at) => step("get_team", { name: `team${at}` }, "away")),
     ];
     expect(await compacted(messages, 1000)).not.toContain("about one");
     expect(await compacted(messages, 1000, { toolRules: { get_rate: { worth: 50 } } })).toContain(

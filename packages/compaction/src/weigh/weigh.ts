@@ -71,7 +71,7 @@ function weighWholeParts(
   const wholes = new Map<Part | undefined, Piece>();
   for (const [part, tokens] of masked) {
     const perToken =
-      WEIGHTS.least * (1 + faded(now - (steps.get(part) ?? -Infinity), WEIGHTS.command));
+      WEIGHTS.least * (1 + faded(now - (steps.get(part) ?? -Infinity), WEIGHTS.conclusion));
     wholes.set(part, makePiece(part, "full", { tokens, worth: perToken * tokens }));
   }
   for (const piece of pieces) {

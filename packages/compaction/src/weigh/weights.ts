@@ -16,7 +16,7 @@ export const SHARES = {
   /** System messages in mid-conversation. */
   instructions: 0.125,
   /** How far from the aim towards the limit the result may go, to keep what binds the agent. */
-  stretch: 0.25,
+  stretch: 0.5,
 };
 
 /**
@@ -25,7 +25,7 @@ export const SHARES = {
  * may take the result past the aim until it has the share `stretches` of the stretched budget.
  */
 export const POOLS = {
-  binding: { share: 0.4, first: 1, beyond: 0.06, stretches: 1 },
+  binding: { share: 0.6, first: 1, beyond: 0.06, stretches: 1 },
   /** The opening of each of the user's messages, where the agent works and where it only talks. */
   requests: { share: 0.5, first: 5, beyond: 0.1, stretches: 0.5 },
   talk: { share: 0.5, first: 1, beyond: 0.03, stretches: 0 },
@@ -35,7 +35,7 @@ export const POOLS = {
   findings: { share: 0.22, first: 15, beyond: 1, stretches: 0 },
   /** Files changed, actions and errors. */
   deeds: { share: 0.1, first: 10, beyond: 1, stretches: 0 },
-  lists: { share: 0.4, first: 1, beyond: 0.1, stretches: 0 },
+  lists: { share: 0.22, first: 8, beyond: 0.1, stretches: 0 },
 };
 
 export const WEIGHTS = {
@@ -50,7 +50,7 @@ export const WEIGHTS = {
     /** Beside that, and alone where the conversation is talk and not work. */
     inTalk: 0.03,
     /** For "go on" and "thanks". */
-    empty: 0.1,
+    empty: 0.4,
     /** For each rare word of a rule or a correction, even where other text has that word. */
     rule: 2,
     /** Text this many tokens from both ends of a message is worth half: it is likely to be pasted. */
@@ -70,13 +70,17 @@ export const WEIGHTS = {
   opening: 2,
 
   action: { each: 60, fades: 200, inFull: 0.6, perToken: 1, depth: 150, receiptLines: 12 },
-  error: { each: 25, fades: 40, mended: 0.1 },
-  command: { each: 5, fades: 10, conclusion: 3 },
+  error: { each: 30, fades: 150, mended: 0.3 },
+  command: { each: 20, fades: 200 },
+  /** The last line that a command printed. */
+  conclusion: { each: 4, fades: 10 },
+  /** One that was running long ago has probably ended. */
+  job: { fades: 40 },
   lookup: { each: 4, fades: 20 },
   /** Each excerpt of a result or a file asks something of the reader, and is worth that much less. */
   line: { clutter: 1.5, closely: 20 },
   changedFile: 25,
-  readFile: { each: 12, fades: 15 },
+  readFile: { each: 12, fades: 200 },
   skill: 30,
   finishedTodo: 5,
 
