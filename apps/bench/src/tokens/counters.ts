@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import type AiTokenizer from "ai-tokenizer";
 
 type Counter = (text: string) => number;
 
@@ -38,7 +39,7 @@ export const EXACT = {
 
 export type Library = keyof typeof EXACT;
 
-async function loadAiTokenizer(vocabulary: Vocabulary) {
+async function loadAiTokenizer(vocabulary: Vocabulary): Promise<AiTokenizer> {
   const { default: Tokenizer } = await import("ai-tokenizer");
   return new Tokenizer(
     await (vocabulary === "o200k"
@@ -49,11 +50,14 @@ async function loadAiTokenizer(vocabulary: Vocabulary) {
 
 type Decoder = (tokens: number[]) => string;
 
+async function importDecoder(name: string): Promise<Decoder> {
+  return ((await import(name)) as { decode: Decoder }).decode;
+}
+
 /** The libraries whose `decode` is measured. */
 export const DECODERS: Partial<Record<Library, (vocabulary: Vocabulary) => Promise<Decoder>>> = {
-  windrow: async (vocabulary) => (await import(`@windrow/tokens/${vocabulary}`)).decode,
-  "gpt-tokenizer": async (vocabulary) =>
-    (await import(`gpt-tokenizer/encoding/${vocabulary}_base`)).decode,
+  windrow: (vocabulary) => importDecoder(`@windrow/tokens/${vocabulary}`),
+  "gpt-tokenizer": (vocabulary) => importDecoder(`gpt-tokenizer/encoding/${vocabulary}_base`),
   async "ai-tokenizer"(vocabulary) {
     const encoding = await loadAiTokenizer(vocabulary);
     return (tokens) => encoding.decode(tokens);

@@ -72,8 +72,9 @@ const PROBES: Record<string, () => Promise<number[]>> = {
   async decode() {
     const texts = readTexts(subject);
     // A copy of its own, so that the library that is measured starts cold.
-    const { encode } = await import(`${import.meta.resolve(`@windrow/tokens/${vocabulary}`)}?own`);
-    const lists = texts.map((text): number[] => encode(text));
+    const url = `${import.meta.resolve(`@windrow/tokens/${vocabulary}`)}?own`;
+    const { encode } = (await import(url)) as { encode: (text: string) => number[] };
+    const lists = texts.map(encode);
     const decode = await DECODERS[library as Library]!(vocabulary as Vocabulary);
     await megabytes();
     let bytes = 0;
