@@ -37,9 +37,9 @@ export function sortBlocks(content: Fields[], calls: Fields[]): Fields[] {
   let awaitsBody = false;
   for (const block of content) {
     const text = stringOf(block.text);
-    const match: RegExpExecArray | null = awaitsBody ? null : RESULT_HEADING.exec(text);
-    const [heading, name] = match ?? [];
-    if (heading) {
+    const [heading, name] = RESULT_HEADING.exec(text) ?? [];
+    const opensResult: boolean = heading !== undefined && !awaitsBody;
+    if (opensResult) {
       // A heading does not always use the tool's own name. Calls written as XML have no id at all.
       const named = byName.get(name)?.pop();
       const [id] = waiting.has(named) ? [named] : waiting;
@@ -55,7 +55,8 @@ export function sortBlocks(content: Fields[], calls: Fields[]): Fields[] {
       continue;
     }
     // A real result names its call, so it needs no heading.
-    const own = heading && body !== rest ? text.slice(heading.length).replace(/^\n/, "") : text;
+    const own =
+      opensResult && body !== rest ? text.slice(heading?.length).replace(/^\n/, "") : text;
     const mayBeUsers = !body || USERS_RESULT.test(text.slice(heading?.length));
     const { words, others } = mayBeUsers ? takeUsersWords(own) : { words: "", others: own };
     if (others)
