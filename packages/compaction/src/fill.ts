@@ -122,7 +122,7 @@ export function fill(job: Job, turns: Turns, summary = job.start.recap?.content.
     { text: shownSummary ?? "", isSource: false },
   ];
   const picks = choose(
-    weigh(facts, { count: settings.count, budget, shown, masked: masks.parts }),
+    weigh(facts, { count: settings.count, shown, masked: masks.parts }),
     budget,
     stretch,
   );
@@ -132,7 +132,7 @@ export function fill(job: Job, turns: Turns, summary = job.start.recap?.content.
     write(byFact(picks.filter((pick) => pick.total <= allowance).map(({ piece }) => piece)));
   const view = shrinkToFit(within, (made) => looseTokensOf(made) - least, {
     allowance: total,
-    budget: Math.max(budget, total),
+    budget: total > budget ? stretch : budget,
   });
   return { view, folded, unused: aim - looseTokensOf(view) };
 }

@@ -34,13 +34,18 @@ export interface Draft {
 /** Less unused room than this share of the aim is not worth choosing again for. */
 const LEAST_UNUSED = 0.1;
 
+/** In characters: a little more than what gathers between two compactions. */
+const READ_CLOSELY = { least: 200_000, perTokenOfAim: 5 };
+
 export function createJob(start: View, settings: Settings): Job {
   const room = Math.max(0, settings.maxTokens - (tokensOf(start) - looseTokensOf(start)));
   const messages = withoutBridges(start.groups)
     .flat()
     .map(({ original }) => original);
-  const read = createReader(start.recap?.content.facts ?? noFacts(), messages, settings);
-  return { start, read, room, aim: Math.floor(room * settings.budgetRatio), settings };
+  const aim = Math.floor(room * settings.budgetRatio);
+  const closely = Math.max(READ_CLOSELY.least, READ_CLOSELY.perTokenOfAim * aim);
+  const read = createReader(start.recap?.content.facts ?? noFacts(), messages, settings, closely);
+  return { start, read, room, aim, settings };
 }
 
 function tooSmall(view: View, { maxTokens }: Settings): ContextTooSmallError {

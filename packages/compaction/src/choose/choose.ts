@@ -10,9 +10,6 @@ export interface Pick {
   total: number;
 }
 
-/** However small the budget, a pool has room for one short entry. */
-const LEAST_SHARE = 40;
-
 interface Offer {
   piece: Piece;
   density: number;
@@ -20,14 +17,15 @@ interface Offer {
   order: number;
 }
 
-/** The pieces that get cheaper when each piece is taken. */
-function findDependents(pieces: readonly Piece[]): Map<Piece, Piece[]> {
-  const dependents = new Map<Piece, Piece[]>();
-  for (const piece of pieces) {
-    for (const need of piece.needs)
-      if (!dependents.get(need)?.push(piece)) dependents.set(need, [piece]);
-  }
-  return dependents;
+/** However small the budget, a pool has room for one short entry. */
+const LEAST_SHARE = 40;
+/** A piece with more terms is offered again only once it costs nothing, to keep the time linear. */
+const MANY_TERMS = 300;
+
+const byDensity = (a: Offer, b: Offer): number => b.density - a.density || a.order - b.order;
+
+function isIn(piece: Piece | undefined): boolean {
+  return piece !== undefined && (piece.isTaken || isIn(piece.within));
 }
 
 /** What the user said and the agent did stays while there is room. All else must earn its place. */
@@ -35,80 +33,88 @@ function isWorthRoom({ pool }: Piece, density: number): boolean {
   return (pool !== undefined && pool !== "findings") || density >= WEIGHTS.least;
 }
 
-/** What binds the agent may take the total up to `stretch`. All else stays within `budget`. */
+/**
+ * What binds the agent may take the total up to `stretch`, and all else stays within `budget`. It uses
+ * up `pieces`: what a shorter form has taken of a piece's tokens and worth is subtracted from them.
+ */
 export function choose(pieces: readonly Piece[], budget: number, stretch: number): Pick[] {
   const picks: Pick[] = [];
-  const taken = new Set<Piece>();
-  /** What the shorter forms of a piece have taken of its tokens and its worth. */
-  const paid = new Map<Piece, { tokens: number; worth: number }>();
-  const pools: Partial<Record<keyof typeof POOLS, number>> = {};
-  const dependents = findDependents(pieces);
+  const used = new Map<Piece["pool"], number>();
   let total = 0;
+  let offers = 0;
 
-  const isIn = (piece: Piece | undefined): boolean =>
-    piece !== undefined && (taken.has(piece) || isIn(piece.within));
-  const costOf = (piece: Piece): number => piece.tokens - (paid.get(piece)?.tokens ?? 0);
+  const usedWith = ({ pool, tokens }: Piece): number => (used.get(pool) ?? 0) + tokens;
 
   function gainOf(piece: Piece): number {
-    const worth = piece.worth - (paid.get(piece)?.worth ?? 0);
-    if (!piece.pool) return worth + worthOfTerms(piece);
+    const terms = worthOfTerms(piece);
+    if (!piece.pool) return piece.worth + terms;
     const { share, first, beyond } = POOLS[piece.pool];
-    const hasShare =
-      (pools[piece.pool] ?? 0) + costOf(piece) <= Math.max(LEAST_SHARE, share * budget);
-    return hasShare ? first * (worth + worthOfTerms(piece)) : beyond * worth + worthOfTerms(piece);
+    const hasShare = usedWith(piece) <= Math.max(LEAST_SHARE, share * budget);
+    return hasShare ? first * (piece.worth + terms) : beyond * piece.worth + terms;
   }
 
-  /** `piece` with all that it still needs, or nothing if they do not fit. */
-  function withNeeds(piece: Piece): { bundle: Piece[]; density: number } | undefined {
-    const { pool } = piece;
-    const mayStretch = pool && (pools[pool] ?? 0) + costOf(piece) < POOLS[pool].stretches * stretch;
-    const room = (mayStretch ? stretch : budget) - total;
+  /** `piece` and all that it still needs, as far as they fit in `room`. */
+  function bundleOf(piece: Piece, room: number): Piece[] {
     const bundle = [piece];
-    let [cost, gain] = [0, 0];
     for (const each of bundle) {
-      if ((cost += costOf(each)) > room) return undefined;
-      gain += gainOf(each);
+      if ((room -= each.tokens) < 0) break;
       for (const need of each.needs) if (!isIn(need) && !bundle.includes(need)) bundle.push(need);
     }
-    return { bundle, density: cost > 0 ? gain / cost : Infinity };
+    return bundle;
   }
 
-  const queue = new Queue<Offer>([], (a, b) => b.density - a.density || a.order - b.order);
-  let offers = 0;
+  /** What `piece` and its needs add for each token, or `undefined` if they are not to be taken. */
+  function densityOf(piece: Piece): number | undefined {
+    const mayStretch = piece.pool && usedWith(piece) < POOLS[piece.pool].stretches * stretch;
+    const room = (mayStretch ? stretch : budget) - total;
+    if (piece.tokens > room || isIn(piece)) return undefined;
+    let [cost, gain] = [0, 0];
+    for (const each of bundleOf(piece, room)) {
+      cost += each.tokens;
+      gain += gainOf(each);
+    }
+    const density = cost > 0 ? gain / cost : Number.MAX_VALUE;
+    return cost <= room && isWorthRoom(piece, density) ? density : undefined;
+  }
+
+  const queue = new Queue<Offer>([], byDensity);
   function offer(piece: Piece): void {
-    const density = isIn(piece) ? undefined : withNeeds(piece)?.density;
-    if (density !== undefined && isWorthRoom(piece, density))
-      queue.push({ piece, density, order: offers++ });
+    const density = densityOf(piece);
+    if (density !== undefined) queue.push({ piece, density, order: offers++ });
   }
 
   function take(piece: Piece): void {
-    const [tokens, worth] = [costOf(piece), piece.worth - (paid.get(piece)?.worth ?? 0)];
-    taken.add(piece);
-    total += tokens;
-    if (piece.pool) pools[piece.pool] = (pools[piece.pool] ?? 0) + tokens;
+    piece.isTaken = true;
+    total += piece.tokens;
+    used.set(piece.pool, usedWith(piece));
     cover(piece);
     for (let outer = piece.within; outer; outer = outer.within) {
-      const before = paid.get(outer) ?? { tokens: 0, worth: 0 };
-      paid.set(outer, { tokens: before.tokens + tokens, worth: before.worth + worth });
+      outer.tokens -= piece.tokens;
+      outer.worth -= piece.worth;
     }
   }
 
-  for (const piece of pieces) offer(piece);
-  // An offer can only have lost worth since it was made, so the best is weighed again before it is taken.
+  for (const piece of pieces) {
+    for (const need of piece.needs) (need.neededBy ??= []).push(piece);
+    offer(piece);
+  }
+  // An offer may have lost worth since it was made, so the best is weighed again before it is taken.
   for (let best; (best = queue.pop());) {
-    const now = isIn(best.piece) ? undefined : withNeeds(best.piece);
-    if (!now || !isWorthRoom(best.piece, now.density)) continue;
-    if (now.density < best.density && now.density < (queue.peek()?.density ?? 0)) {
-      queue.push({ ...best, density: now.density });
+    const density = densityOf(best.piece);
+    if (density === undefined) continue;
+    if (density < best.density && density < (queue.peek()?.density ?? -Infinity)) {
+      best.density = density;
+      queue.push(best);
       continue;
     }
-    const bundle = now.bundle.reverse().filter((piece) => !isIn(piece) && (take(piece), true));
-    for (const piece of bundle) picks.push({ piece, total });
+    const bundle = bundleOf(best.piece, Infinity).reverse();
+    for (const piece of bundle) if (!isIn(piece)) take(piece);
     for (const piece of bundle) {
-      for (const dependent of dependents.get(piece) ?? []) offer(dependent);
-      // The longest texts are offered again only when they have become cheap, to keep the time linear.
-      for (let outer = piece.within; outer; outer = outer.within)
-        if (outer.terms.length < 500 || costOf(outer) <= 0) offer(outer);
+      picks.push({ piece, total });
+      piece.neededBy?.forEach(offer);
+      for (let outer = piece.within; outer; outer = outer.within) {
+        if (outer.terms.length < MANY_TERMS || outer.tokens <= 0) offer(outer);
+      }
     }
   }
   return picks;

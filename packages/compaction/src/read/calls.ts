@@ -23,6 +23,8 @@ export interface Reading extends Omit<Facts, "events" | "files"> {
 export interface Place {
   at: number;
   kept: { call: Part; result: Part } | undefined;
+  /** Whether it is too long ago for the text of its files and scripts to be followed. */
+  isOld: boolean;
   reference: string | undefined;
   worth: number | undefined;
 }
@@ -130,7 +132,7 @@ function wordsCarried({
 export function enterCall(
   reading: Reading,
   finished: FinishedCall,
-  { at, kept, reference, worth }: Place,
+  { at, kept, isOld, reference, worth }: Place,
 ): void {
   const { intent, outcome, text, lines } = finished;
   const isSilent =
@@ -162,6 +164,7 @@ export function enterCall(
       at,
       kept,
       isDone,
+      isOld,
       text: showsFile ? text : undefined,
     });
   }
@@ -189,7 +192,7 @@ export function enterCall(
     type: "called",
     kind: intent.kind,
     label: intent.longInput ? shortened(intent.label, SHORT_LABEL) : intent.label,
-    inputLines: kept || isCovered || !intent.longInput ? undefined : linesOfInput(intent),
+    inputLines: kept || isOld || isCovered || !intent.longInput ? undefined : linesOfInput(intent),
     outcome: showsFile ? { ...outcome, quote: kept ? "the file's text" : "…" } : outcome,
     lines: isCovered ? [] : lines,
     length:

@@ -15,6 +15,7 @@ export interface Touch {
   kept: { call: Part; result: Part } | undefined;
   /** Whether the call is known to have succeeded. */
   isDone: boolean;
+  isOld: boolean;
   /** The result, where it is a file's text. */
   text: string | undefined;
 }
@@ -69,7 +70,7 @@ function fileAt(files: Files, path: string, isEdit: boolean): KnownFile {
 export function applyOperation(
   files: Files,
   operation: FileOperation,
-  { at, kept, isDone, text }: Touch,
+  { at, kept, isDone, isOld, text }: Touch,
 ): void {
   if (operation.type === "doubt") {
     for (const file of candidates(files, operation.path.replace(/^\.\//, ""))) file.lines = [];
@@ -82,6 +83,10 @@ export function applyOperation(
   if (!kept && isEdit && isDone) file.status = "changed";
   if (!kept && !isEdit) file.status ??= "read";
 
+  if (isOld) {
+    if (operation.type !== "mention") file.lines = [];
+    return;
+  }
   if (operation.type === "view" && text !== undefined) {
     const shown = linesShown(text, { at, keptIn: kept?.result }, operation.firstLine);
     file.lines = withView(operation.isWhole && !text.includes(GAP) ? [] : file.lines, shown);

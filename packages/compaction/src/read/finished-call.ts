@@ -27,6 +27,7 @@ export interface FinishedCall {
 }
 
 const QUOTE_LENGTH = 320;
+const LONG_RECEIPT = 4000;
 const LINE_LENGTH = 400;
 // eslint-disable-next-line no-control-regex -- colour codes start with the escape character
 const COLOUR = /\u001b\[[\d;]{0,20}m/g;
@@ -94,6 +95,7 @@ export function readFinishedCall(
   call: Call,
   answer: Part,
   rule: ToolRule | undefined,
+  isOld: boolean,
 ): FinishedCall {
   const intent = readIntent(call, rule?.kind ?? (rule?.describe && "action"));
   const whole = resultText(answer);
@@ -113,11 +115,25 @@ export function readFinishedCall(
     intent.content,
     intent.isCompound === true,
   );
-  const lines = inPieces(result.data ? recordLines(result.data) : linesOfText(text));
+  const isSkimmed =
+    isOld &&
+    intent.kind !== "report" &&
+    text.length > (intent.kind === "action" ? LONG_RECEIPT : QUOTE_LENGTH * 2);
+  // A file's text is kept by its file, so only its opening is needed here.
+  const isUnsplit =
+    isSkimmed ||
+    (intent.operations[0]?.type === "view" &&
+      verdict !== "failed" &&
+      text.length > QUOTE_LENGTH * 2);
+  const lines = inPieces(
+    result.data
+      ? recordLines(result.data)
+      : linesOfText(isUnsplit ? head(text, LINE_LENGTH * 2) : text),
+  );
 
   // An opening bracket alone would make a quote that says nothing.
   if (lines.length > 1 && !/[\p{L}\p{N}]/u.test(lines[0] ?? "")) lines.shift();
-  const isShort = lines.length <= 4 && lines.join().length <= QUOTE_LENGTH;
+  const isShort = !isUnsplit && lines.length <= 4 && lines.join().length <= QUOTE_LENGTH;
   const errors = verdict === "failed" && !isShort && !result.data ? errorsIn(text) : "";
   const opening = isShort
     ? lines
@@ -139,5 +155,6 @@ export function readFinishedCall(
   const outcome: Outcome = foundNothing
     ? { verdict: "unknown", quote }
     : { verdict, quote, ...(exitCode !== undefined && { exitCode }) };
-  return { intent, outcome, job, text, lines, isPartial: unclipped !== result.text };
+  if (isUnsplit) lines.length = Math.min(1, lines.length);
+  return { intent, outcome, job, text, lines, isPartial: isSkimmed || unclipped !== result.text };
 }

@@ -63,22 +63,43 @@ function markOpenRequests(facts: Facts, lastAnswer: number): void {
   }
 }
 
+/** The calls before the last `closely` characters of calls and results. */
+function oldCalls(calls: ReadonlyMap<Part, Call>, closely: number): Set<Part> {
+  const all = [...calls];
+  let left = closely;
+  const last = all.findLastIndex(
+    ([result, { input }]) => (left -= input.length + resultText(result).length) < 0,
+  );
+  return new Set(all.slice(0, Math.max(0, last)).map(([result]) => result));
+}
+
+/**
+ * Only the last `closely` characters of calls and results are read line by line, so that the time
+ * follows the limit more than the conversation. Of older calls it reads what they did and how they ended.
+ */
 export function createReader(
   previous: Facts,
   messages: readonly Message[],
   options: ReadOptions,
+  closely: number,
 ): Reader {
   const calls = callsByResult(messages);
+  const old = oldCalls(calls, closely);
   const hints = readOnlyHints(options.tools);
   const finished = new Map<Part, FinishedCall>();
 
   function readCall(call: Call, answer: Part): FinishedCall {
     const hint = hints.get(call.name);
     const rule = ruleFor(call.name, options);
-    let read = finished.get(answer) ?? readFinishedCall(call, answer, rule);
+    let read = finished.get(answer) ?? readFinishedCall(call, answer, rule, old.has(answer));
     // A hint only settles whether a call changes anything: a read-only tool may still show a file.
     if (!rule?.kind && read.intent.kind === (hint ? "action" : "lookup") && hint !== undefined) {
-      read = readFinishedCall(call, answer, { ...rule, kind: hint ? "lookup" : "action" });
+      read = readFinishedCall(
+        call,
+        answer,
+        { ...rule, kind: hint ? "lookup" : "action" },
+        old.has(answer),
+      );
     }
     finished.set(answer, read);
     return read;
@@ -119,6 +140,7 @@ export function createReader(
           enterCall(reading, read, {
             at,
             kept,
+            isOld: old.has(part),
             worth: ruleFor(call.name, options)?.worth,
             reference: read.lines.length > 0 ? referTo(resultText(part)) : undefined,
           });

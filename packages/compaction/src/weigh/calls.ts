@@ -1,5 +1,4 @@
 // What the agent did, and what came back.
-import { sum } from "../numbers.js";
 import { briefCall, wentWrong, type Called, type Event } from "../read/facts.js";
 import { publishes } from "../read/shell.js";
 import { makePiece, type Piece, type Scales } from "./piece.js";
@@ -26,7 +25,7 @@ function worthOfCall(call: Called, age: number, alike: number): number {
 }
 
 function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
-  const { now, count, vocabulary, hasTimeFor } = scales;
+  const { now, count, vocabulary } = scales;
   const { mention, voice, action, binding } = WEIGHTS;
   const age = now - call.at;
   const isMasked = call.keptIn !== undefined;
@@ -69,13 +68,7 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
     full.worth = name.worth + detail + 2 * WEIGHTS.least * full.tokens;
   }
   const own = isLong ? [name, full] : [full];
-  const isDetailed = hasTimeFor(
-    call.kind,
-    sum(call.lines.concat(call.inputLines ?? []), (each) => each.length),
-  );
-  const pieces = isDetailed
-    ? own.concat(weighInputLines(call, name, scales), weighLines(call, name, scales))
-    : own;
+  const pieces = own.concat(weighInputLines(call, name, scales), weighLines(call, name, scales));
   for (const piece of pieces) {
     if (piece.worth > 0) piece.worth *= call.worth ?? 1;
     piece.voice *= call.worth ?? 1;

@@ -23,10 +23,14 @@ function blocksOf(lines: readonly FileLine[]): { from: number; to: number }[] {
   return blocks;
 }
 
+function indentWidth(line: string): number {
+  let width = 0;
+  for (let at = 0; line[at] === " " || line[at] === "\t"; at++) width += line[at] === " " ? 1 : 5;
+  return width;
+}
+
 function opensBlock(line: string, next = ""): boolean {
-  const indent = (text: string): number =>
-    text.slice(0, text.length - text.trimStart().length).replaceAll("\t", "     ").length;
-  return indent(line) <= 4 && indent(next) > indent(line);
+  return indentWidth(line) <= 4 && indentWidth(next) > indentWidth(line);
 }
 
 function textPieces(file: KnownFile, heat: number, heading: Piece, scales: Scales): Piece[] {
@@ -44,41 +48,50 @@ function textPieces(file: KnownFile, heat: number, heading: Piece, scales: Scale
     const single = lines.map(({ text, isWritten }, offset) => {
       const role = opensBlock(text, file.lines[from + offset + 1]?.text) ? fileText.outline : 1;
       const weight = role * (at < 0 ? mention.recapped : mention.read);
-      const terms = vocabulary.names(
+      return {
         text,
-        isWritten ? uttered(role * mention.written, age) : seen(weight, age),
-      );
-      return makePiece(file, "span", {
-        from: from + offset,
-        to: from + offset + 1,
-        tokens: count(`${text}\n`),
-        terms,
-        needs,
-      });
+        terms: vocabulary.names(
+          text,
+          isWritten ? uttered(role * mention.written, age) : seen(weight, age),
+        ),
+      };
     });
     if (!isAtStake(keptIn)) return [];
-    const tokens = sum(single, (line) => line.tokens);
+    // One count for the block is quicker than one for each line, and a line's share of it is close enough.
+    const whole = single.map(({ text }) => `${text}\n`).join("");
+    const tokens = count(whole);
+    const worth = perToken * (tokens - TOKENS.gap) - clutter;
     const block = makePiece(file, "span", {
       from,
       to,
       tokens: tokens + TOKENS.gap,
-      worth: perToken * (tokens - TOKENS.gap) - clutter,
+      worth,
       terms: allTerms(single),
       needs,
     });
-    const named = single.filter(({ terms }) => terms.length > 0 && single.length > 1);
-    for (const line of named)
-      Object.assign(line, {
-        worth: (perToken * line.tokens) / 2 - clutter,
-        tokens: line.tokens + TOKENS.gap,
-        within: block,
-      });
-    return [...named, block];
+    const pieces = [block];
+    for (const [offset, { text, terms }] of single.entries()) {
+      if (terms.length === 0 || single.length === 1) continue;
+      const own = Math.ceil((tokens * (text.length + 1)) / whole.length);
+      const line = from + offset;
+      pieces.push(
+        makePiece(file, "span", {
+          from: line,
+          to: line + 1,
+          tokens: own + TOKENS.gap,
+          worth: (perToken * own) / 2 - clutter,
+          terms,
+          needs,
+          within: block,
+        }),
+      );
+    }
+    return pieces;
   });
 }
 
 export function weighFiles(files: readonly KnownFile[], scales: Scales): Piece[] {
-  const { now, count, vocabulary, hasTimeFor } = scales;
+  const { now, count, vocabulary } = scales;
   const { fileText, changedFile, readFile, mention } = WEIGHTS;
   return files.toReversed().flatMap((file) => {
     const heat = sum(
@@ -105,12 +118,7 @@ export function weighFiles(files: readonly KnownFile[], scales: Scales): Piece[]
       tokens: TOKENS.tags + (isChanged ? pathTokens : 0),
       needs: [name],
     });
-    const text = hasTimeFor(
-      "files",
-      sum(file.lines, (line) => line.text.length),
-    )
-      ? textPieces(file, heat, heading, scales)
-      : [];
+    const text = textPieces(file, heat, heading, scales);
     return file.status ? [name, ...text] : text;
   });
 }

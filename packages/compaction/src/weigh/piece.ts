@@ -22,6 +22,9 @@ export interface Piece extends Covering {
   /** The longer form that holds it. Its `tokens` and `worth` include this one's. */
   within?: Piece | undefined;
   pool?: keyof typeof POOLS | undefined;
+  /** These two are for choosing to fill in. */
+  isTaken: boolean;
+  neededBy: Piece[] | undefined;
 }
 
 /** What every part of weighing needs to know. */
@@ -36,8 +39,6 @@ export interface Scales {
   shapes: Map<string, number>;
   /** Whether a fact held by that part would be lost unless chosen. No part means a folded turn. */
   isAtStake: (keptIn: Part | undefined) => boolean;
-  /** Takes characters from how much of that kind may be weighed line by line, and says if any were left. */
-  hasTimeFor: (kind: string, characters: number) => boolean;
 }
 
 export function makePiece(
@@ -57,7 +58,22 @@ export function makePiece(
     pool,
   } = fields;
   const isSource = "touches" in of ? form === "span" : "label" in of || Array.isArray(of);
-  return { of, form, from, to, tokens, worth, terms, voice, isSource, needs, within, pool };
+  return {
+    of,
+    form,
+    from,
+    to,
+    tokens,
+    worth,
+    terms,
+    voice,
+    isSource,
+    needs,
+    within,
+    pool,
+    isTaken: false,
+    neededBy: undefined,
+  };
 }
 
 export function allTerms(pieces: readonly Pick<Piece, "terms">[]): Term[] {

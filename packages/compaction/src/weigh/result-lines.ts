@@ -64,13 +64,7 @@ export function weighLines(
         ? line.trim() === outcome?.quote
         : wentWrong(call) && outcome?.quote.includes(line);
     parents.length = Math.min(parents.length, indent);
-    const place = {
-      from: index,
-      to: index + 1,
-      voice,
-      pool,
-      needs: [parents.findLast(Boolean) ?? name],
-    };
+    const needs = [parents.findLast(Boolean) ?? name];
     parents[indent] = name;
     if (isQuoted) continue;
 
@@ -83,8 +77,21 @@ export function weighLines(
     const conclusion = concludes ? WEIGHTS.conclusion.each * faded(age, WEIGHTS.conclusion) : 0;
     const worth =
       (perToken(call, name, age, depth) * tokens) / alike + conclusion - weights.clutter;
-    const terms = vocabulary.terms(line, seen(kind === "command" ? mention / alike : mention, age));
-    const whole = makePiece(call, "span", { ...place, tokens, worth, terms });
+    // What a program prints is kept for its names. Its words are noise.
+    const terms =
+      kind === "command"
+        ? vocabulary.names(line, seen(mention / alike, age))
+        : vocabulary.terms(line, seen(mention, age));
+    const whole = makePiece(call, "span", {
+      from: index,
+      to: index + 1,
+      voice,
+      pool,
+      needs,
+      tokens,
+      worth,
+      terms,
+    });
     pieces.push((parents[indent] = whole));
     depth += tokens;
 
@@ -93,10 +100,19 @@ export function weighLines(
     const fields = {
       tokens: count(start) + LINE_TOKENS,
       worth: -weights.clutter,
-      terms: vocabulary.known(start),
+      terms: vocabulary.known(start, kind !== "command"),
       within: whole,
     };
-    pieces.push((parents[indent] = makePiece(call, "start", { ...place, ...fields })));
+    pieces.push(
+      (parents[indent] = makePiece(call, "start", {
+        from: index,
+        to: index + 1,
+        voice,
+        pool,
+        needs,
+        ...fields,
+      })),
+    );
   }
   return pieces;
 }

@@ -45,12 +45,13 @@ export interface Vocabulary {
   /** Both. */
   terms: (text: string, mention: Mention) => Term[];
   /** Both, for a text that has been read before in a longer form. */
-  known: (text: string) => Term[];
+  known: (text: string, withWords?: boolean) => Term[];
   /** Gives each term its worth, once all texts have been read. */
   settle: () => void;
 }
 
-const RUN = /\w+(?:[.@-]\w+)*/g;
+/** A whole run of name characters, unless it is a short word in lower case with no slash beside it. */
+const RUN = /\b(?:(?<=\/)|(?![A-Z]?[a-z]{0,8}[^\w.@/-]))(?<!\w[.@-])\w+(?:[.@-]\w+)*/g;
 /** An address, a number or a file's name. Other dots part an object from its member. */
 const HAS_OWN_DOTS = /@|^v?[\d.-]+$|\.[a-z]{1,4}$/;
 /** What an ordinary word does not have. */
@@ -71,7 +72,7 @@ function findNames(text: string): string[] {
     if (run.length < 3 || run.length > LONGEST_NAME) continue;
     const isInPath = text[index - 1] === "/" || text[index + run.length] === "/";
     if (!isInPath && !LOOKS_MADE_UP.test(run)) continue;
-    for (const name of HAS_OWN_DOTS.test(run) ? [run] : run.split(".")) {
+    for (const name of !run.includes(".") || HAS_OWN_DOTS.test(run) ? [run] : run.split(".")) {
       const isName = name.length > 3 ? isInPath || LOOKS_MADE_UP.test(name) : /^\d{3}$/.test(name);
       if (isName) names.push(name);
     }
@@ -119,8 +120,10 @@ export function createVocabulary(): Vocabulary {
   }
 
   const names: Vocabulary["names"] = (text, mention) => note(findNames(text), mention);
-  const known: Vocabulary["known"] = (text) =>
-    note(findNames(text), NO_MENTION, 0).concat(note(toTerms(text), NO_MENTION, 0));
+  const known: Vocabulary["known"] = (text, withWords = true) =>
+    note(findNames(text), NO_MENTION, 0).concat(
+      withWords ? note(toTerms(text), NO_MENTION, 0) : [],
+    );
   function words(text: string, mention: Mention): Term[] {
     textsWithWords++;
     return note(toTerms(text), mention);

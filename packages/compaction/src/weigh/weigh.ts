@@ -11,12 +11,8 @@ import { weighTalk } from "./talk.js";
 import { cover, createVocabulary, uttered } from "./terms.js";
 import { faded, WEIGHTS } from "./weights.js";
 
-/** Older results and files than this many characters hold are weighed by their names alone. */
-const DETAILED = { least: 300_000, perTokenOfBudget: 8 };
-
 export interface Situation {
   count: Counter;
-  budget: number;
   /** Texts that the request holds in any case. */
   shown: readonly { text: string; isSource: boolean }[];
   /** The parts that are masked unless chosen, with the tokens that keeping each one adds. */
@@ -93,19 +89,13 @@ function pullOfTopic({ of, form, terms }: Piece): number {
 }
 
 export function weigh(facts: Facts, situation: Situation): Piece[] {
-  const { count, budget, shown, masked } = situation;
+  const { count, shown, masked } = situation;
   const vocabulary = createVocabulary();
   const now = Math.max(
     0,
     facts.events.at(-1)?.at ?? 0,
     facts.files.at(-1)?.touches.at(-1)?.at ?? 0,
   );
-  const detailed = new Map<string, number>();
-  function hasTimeFor(kind: string, characters: number): boolean {
-    const before = detailed.get(kind) ?? 0;
-    detailed.set(kind, before + characters);
-    return before < Math.max(DETAILED.least, DETAILED.perTokenOfBudget * budget);
-  }
   const scales: Scales = {
     now,
     work: shareOfWork(facts),
@@ -113,7 +103,6 @@ export function weigh(facts: Facts, situation: Situation): Piece[] {
     vocabulary,
     shapes: new Map(),
     isAtStake: (keptIn) => !keptIn || masked.has(keptIn),
-    hasTimeFor,
   };
   const talk = weighTalk(facts.events, scales);
   const pieces = talk.pieces.concat(
