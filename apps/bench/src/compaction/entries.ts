@@ -17,11 +17,6 @@ export interface Entry {
 export const ENTRIES: Entry[] = [
   { id: "windrow", name: "Windrow", contender: windrow() },
   {
-    id: "windrow-80",
-    name: "Windrow, `budgetRatio: 0.8`",
-    contender: windrow({ budgetRatio: 0.8 }),
-  },
-  {
     id: "windrow-recall",
     name: "Windrow, `autoRecall: true`",
     contender: windrow({ autoRecall: true }),

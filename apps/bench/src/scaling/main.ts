@@ -8,7 +8,7 @@ import { timeInTurns } from "./timing.js";
 const LIMITS = [32_000, 128_000];
 
 /** The median time of counting once, then of compacting to each limit. */
-function measure(tokens: number): Promise<number[]> {
+function measure(tokens: number, rounds: number): Promise<number[]> {
   const messages = generateConversation(tokens);
   const texts = listTexts(messages);
   const jobs = [
@@ -18,11 +18,11 @@ function measure(tokens: number): Promise<number[]> {
     ),
     ...LIMITS.map((maxTokens) => () => compact(messages, { format: openaiChat, maxTokens })),
   ];
-  return timeInTurns(jobs);
+  return timeInTurns(jobs, rounds);
 }
 
-const small = await measure(1_000_000);
-const large = await measure(10_000_000);
+const small = await measure(1_000_000, 7);
+const large = await measure(10_000_000, 3);
 const names = [
   "count once, exactly",
   ...["exact", "default"].flatMap((counter) =>

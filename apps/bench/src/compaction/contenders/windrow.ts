@@ -2,9 +2,7 @@ import { createCompactor, type CompactorOptions } from "@windrow/compaction";
 import { openaiChat } from "@windrow/messages";
 import type { Contender } from "./contender.js";
 
-export function windrow(
-  options: Pick<CompactorOptions, "budgetRatio" | "autoRecall"> = {},
-): Contender {
+export function windrow(options: Pick<CompactorOptions, "autoRecall"> = {}): Contender {
   return ({ limit, system, count }) => {
     const compactor = createCompactor({
       ...options,
