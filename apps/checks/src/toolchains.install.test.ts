@@ -14,7 +14,7 @@ const IMPORTS = `import { compact } from "@windrow/compaction";
 const REQUIRES = `const { compact } = require("@windrow/compaction");
   const { countTokens } = require("@windrow/tokens/o200k");`;
 const TEST = `test("compacts", async () => {
-  const history = [{ role: "user", content: [{ type: "text", text: "word ".repeat(9000) }] }];
+  const history = [{ role: "user", parts: [{ type: "text", text: "word ".repeat(9000) }] }];
   const { receipt } = await compact(history, { maxTokens: 2000, count: countTokens });
   expect(receipt.tokensAfter).toBeLessThan(2001);
 });`;
@@ -74,6 +74,6 @@ test("Jest runs it as CommonJS once Babel may transform it", async () => {
   const plugin = createRequire(import.meta.url).resolve("@babel/preset-env");
   const presets = [[plugin, { targets: { node: "current" } }]];
   writeFiles(project, { "babel.config.json": JSON.stringify({ presets }) });
-  const transformIgnorePatterns = ["/node_modules/(?!@windrow/)"];
+  const transformIgnorePatterns = ["/node_modules/(?!@windrow/|tinyqueue/)"];
   expect(await jest("common.test.js", { transformIgnorePatterns })).toBe(1);
 });

@@ -199,13 +199,14 @@ const LOOPS = {
 };
 
 test.for(Object.entries(LOOPS))("the %s loop retries an overflow", async ([, loop]) => {
-  // A window that no request nearly fills, since a reply would then be cut off.
-  const server = await serve({ contextWindow: 8100, reasoning: true });
+  const server = await serve({ reasoning: true });
   const history = [{ role: "user", content: task(60) }];
-  expect(await loop(history, readPage)).toBe("Done.");
+  // One page leaps over the window. A request that nearly filled it would have its reply cut off.
+  const page = (input) => readPage(input).repeat(input.page === 28 ? 9 : 1);
+  expect(await loop(history, page)).toBe("Done.");
   expect(server.counts).toMatchObject({ overflows: 1, rejections: 0 });
   expect(server.requests.at(-1)!.text).toContain(RULE);
-  expect(JSON.stringify(history).match(/the watchword is/g)).toHaveLength(60);
+  expect(JSON.stringify(history).match(/the watchword is/g)).toHaveLength(68);
   expect(JSON.stringify(history)).not.toContain("windrow");
 });
 
