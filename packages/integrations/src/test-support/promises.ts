@@ -2,7 +2,7 @@
 import type { Receipt } from "@windrow/compaction";
 import { expect, test } from "vitest";
 import { expectEachSummaryOnce, expectLongRun, isSummary, LIMIT } from "./scenario.js";
-import { startModel, type Server } from "./scenario.js";
+import { expectSummariesFromCache, startModel, type Server } from "./scenario.js";
 
 export interface Loop<Line> {
   /** The integration. */
@@ -31,6 +31,7 @@ export function testPromises<Line>({ create, run, runCold }: Loop<Line>, steps =
     const line = create({ ...LIMIT, summarize: true, onReceipt: (r) => receipts.push(r) });
     expect(await run(server, line, WARM_STEPS)).toBe("Done.");
     expectLongRun(server, WARM_STEPS);
+    expectSummariesFromCache(server);
     expect(receipts).toHaveLength(WARM_STEPS + 2);
     const calls = receipts.reduce((total, { summary }) => total + summary.calls, 0);
     expect(server.requests.filter(isSummary)).toHaveLength(calls);
@@ -44,6 +45,7 @@ export function testPromises<Line>({ create, run, runCold }: Loop<Line>, steps =
     const server = await startModel();
     expect(await runCold(server, steps)).toBe("Done.");
     expectLongRun(server, steps);
+    expectSummariesFromCache(server);
   });
 
   test("keeps apart two conversations with one first message and no key, in recall too", async () => {

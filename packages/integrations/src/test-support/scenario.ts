@@ -141,5 +141,4 @@ export function expectLongRun(server: Server, steps: number) {
   expect(last.text).toContain(RULE);
   expect(last.text).toMatch(/Summary \d+/);
   expectEachSummaryOnce(server);
-  expectSummariesFromCache(server);
 }
