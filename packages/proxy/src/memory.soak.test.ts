@@ -8,8 +8,11 @@ setFlagsFromString("--expose-gc");
 const collect = runInNewContext("gc");
 
 async function heldBytes() {
-  await new Promise((resolve) => setTimeout(resolve, 100));
-  collect();
+  // A buffer is freed some time after the collection that finds it unused.
+  for (let pass = 0; pass < 2; pass++) {
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    collect();
+  }
   const { heapUsed, external } = process.memoryUsage();
   return heapUsed + external;
 }

@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import { setTimeout as delay } from "node:timers/promises";
 import { median, printMachine, printTable } from "../report.js";
 import { chatStep, makeHistory, toolStep, type Step } from "./histories.js";
 import { KINDS, startRig, type Kind, type Rig } from "./rig.js";
@@ -107,6 +108,9 @@ async function measureMemory(): Promise<void> {
     const messages = [{ role: "user", content: `Look into shop ${count}.` }, ...steps];
     await (await rig.post({ model: "gpt", messages })).text();
     if (count % 2000 > 0) continue;
+    // A buffer is freed some time after the collection that finds it unused.
+    await rig.read("collect");
+    await delay(100);
     const { held, rss, compactions } = await rig.read("collect");
     rows.push([count, compactions, held / 2 ** 20, rss / 2 ** 20].map((value) => value.toFixed(0)));
   }
