@@ -144,7 +144,7 @@ describe("the stages", () => {
     ];
     const result = await compact(messages, { maxTokens: 4000, count });
     expect(countRequest(result.messages.slice(1), { count })).toBeGreaterThanOrEqual(
-      0.18 * 2400 - 70,
+      0.14 * 2400 - 70,
     );
     expect(result.receipt.tokensAfter).toBeLessThanOrEqual(2403);
   });

@@ -92,7 +92,7 @@ export function fill(job: Job, turns: Turns, summary = job.start.recap?.content.
   }
   const leastTurns = looseTokensOf({ ...start, recap: undefined, groups: writeTurns(new Map()) });
   const spare = spareRoom(job, leastTurns);
-  const preamble = spare < LEAST_EXPLAINED ? "" : preambleFor(settings.recallTool);
+  const preamble = spare < LEAST_EXPLAINED ? "" : preambleFor(facts, settings.recallTool);
   const shownSummary = fitSummary(
     summary,
     Math.min(spare / 2, spare - 2 * LEAST_SUMMARY),

@@ -18,6 +18,11 @@ export function parseContainer(text: string): JsonContainer | undefined {
   }
 }
 
+/** Whether `text` starts as an object, or a list of them, and stops before its end. */
+export function isCutJson(text: string): boolean {
+  return /^(?:\[\s*)?\{\s*"/.test(text.trimStart()) && !/[\]}]$/.test(text.trimEnd());
+}
+
 /** A 64-bit id would lose its last digits as a JavaScript number. */
 function quoteLongIntegers(text: string): string {
   return text.replace(STRING_OR_NUMBER, (token) =>

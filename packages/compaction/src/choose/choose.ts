@@ -30,7 +30,9 @@ function isIn(piece: Piece | undefined): boolean {
 
 /** What the user said and the agent did stays while there is room. All else must earn its place. */
 function isWorthRoom({ pool }: Piece, density: number): boolean {
-  return (pool !== undefined && pool !== "findings") || density >= WEIGHTS.least;
+  return (
+    (pool !== undefined && pool !== "findings" && pool !== "records") || density >= WEIGHTS.least
+  );
 }
 
 /**
@@ -48,8 +50,8 @@ export function choose(pieces: readonly Piece[], budget: number, stretch: number
   function gainOf(piece: Piece): number {
     const terms = worthOfTerms(piece);
     if (!piece.pool) return piece.worth + terms;
-    const { share, first, beyond } = POOLS[piece.pool];
-    const hasShare = usedWith(piece) <= Math.max(LEAST_SHARE, share * budget);
+    const { share, after = 0, first, beyond } = POOLS[piece.pool];
+    const hasShare = usedWith(piece) <= Math.max(LEAST_SHARE, share * (budget - after));
     return hasShare ? first * (piece.worth + terms) : beyond * piece.worth + terms;
   }
 

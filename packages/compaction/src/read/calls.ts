@@ -101,8 +101,9 @@ function compareWithEarlier(reading: Reading, call: Called): void {
     other.outcome?.quote === call.outcome?.quote;
   const twin = earlier.at(-1);
   if (twin && same(twin) && reading.events.delete(twin)) {
-    // Doing a thing twice is not the same as doing it once.
-    if (call.kind === "action") call.times = (twin.times ?? 1) + 1;
+    call.times = (twin.times ?? 1) + 1;
+    // The gap that was marked before it is still there.
+    call.followsGap ||= twin.followsGap;
     earlier.pop();
   }
   if (wentWrong(call) || call.outcome?.verdict === "running") return;

@@ -1,5 +1,6 @@
 // One call with its result, read without regard to the others.
 import type { Part } from "@windrow/messages";
+import { isCutJson } from "../json.js";
 import { readMask, withoutClipMarker } from "../markers.js";
 import { head, oneLine, shortened } from "../text.js";
 import type { ToolRule } from "../tool-rules.js";
@@ -31,6 +32,7 @@ const LONG_RECEIPT = 4000;
 const LINE_LENGTH = 400;
 // eslint-disable-next-line no-control-regex -- colour codes start with the escape character
 const COLOUR = /\u001b\[[\d;]{0,20}m/g;
+const ONLY_STRUCTURE = /^[[\]{},]*(?:"\w+": ?(?:["[{]|null,?|"text",))?$/;
 const JSON_ESCAPE = /\\(?:["\\nt]|u[\da-f]{4})/g;
 /** Binary data and base64, which tell a model nothing. */
 const UNREADABLE = /\uFFFD|^[\w+/=]{200}/;
@@ -58,11 +60,12 @@ function inPieces(lines: readonly string[]): string[] {
 
 /** JSON that a harness cut off does not parse, but the text in its strings still has lines. */
 function linesOfText(text: string): string[] {
-  const isCutJson = /^\s*(?:\[\s*)?\{\s*"/.test(text) && !/[\]}]$/.test(text.trimEnd());
-  const plain = isCutJson
-    ? text.replace(JSON_ESCAPE, (escape) => JSON.parse(`"${escape}"`) as string)
-    : text;
-  return plain.split("\n").map((line) => line.trim());
+  if (!isCutJson(text)) return text.split("\n").map((line) => line.trim());
+  const plain = text.replace(JSON_ESCAPE, (escape) => JSON.parse(`"${escape}"`) as string);
+  return plain
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => !ONLY_STRUCTURE.test(line));
 }
 
 /** The most telling error lines and the last, which is where test runners and tracebacks conclude. */

@@ -1,5 +1,5 @@
 // How a call ended. Each verdict needs evidence; with none, or with evidence both ways, it is unknown.
-import { isRecord } from "../json.js";
+import { isCutJson, isRecord } from "../json.js";
 import { head, tail } from "../text.js";
 import type { Result } from "./envelope.js";
 import { endsInFailure } from "./error-lines.js";
@@ -30,6 +30,8 @@ const ERROR_LABEL =
 /** As YAML, or JSON that was cut off, spells it. */
 const FALSE_FLAG = /^\W{0,8}(?:success|ok)\W{1,4}(?:false|no|0)\b/i;
 
+const ERROR_FIELD = /(?<!\\)"error": ?"[^"]/;
+
 const STATUS_KEY = /^(?:status|state|outcome|result|status_?code|http_?status|code)$/i;
 const STATUS: [Verdict, RegExp][] = [
   ["ok", /^(?:ok|success|successful|succeeded|done|completed?|20[014])$/i],
@@ -43,9 +45,14 @@ const STATUS: [Verdict, RegExp][] = [
 
 function judgeWords(text: string, content: Content): Verdict {
   const isMessage = text.length <= MESSAGE_LENGTH && (content === "news" || !text.includes("\n"));
-  const prose = head(text, MESSAGE_LENGTH).replace(NOT_PROSE, " ").replace(NO_ERRORS, " ");
+  const start = head(text, MESSAGE_LENGTH);
+  // Of content, only the first line can be about the call.
+  const prose = (isMessage ? start : (start.split("\n", 1)[0] ?? ""))
+    .replace(NOT_PROSE, " ")
+    .replace(NO_ERRORS, " ");
   const [firstLine = ""] = prose.split("\n", 1);
-  if (FALSE_FLAG.test(text) && content !== "shown") return "failed";
+  const isFlagged = FALSE_FLAG.test(text) || (isCutJson(text) && ERROR_FIELD.test(text));
+  if (isFlagged && content !== "shown") return "failed";
   const refusal = findCue("refusal", firstLine);
   if (refusal && (content === "news" || refusal.index < 16)) return "refused";
 

@@ -185,9 +185,7 @@ export function createReader(
       skills,
       omitted,
     };
-    const next = facts.events.find(
-      (event) => event.at >= 0 && event.type === "said" && !event.keptIn,
-    );
+    const next = facts.events.find((event) => event.at >= 0 && !event.keptIn);
     if (next) next.followsGap = previous.endsInGap;
     else facts.endsInGap = previous.endsInGap;
     markOpenRequests(facts, answer ?? lastAnswer);

@@ -119,3 +119,7 @@ export function recordLines(value: object): string[] {
   addRecords(value, "", 0, lines);
   return lines;
 }
+
+export function isRecordLine(line: string): boolean {
+  return /^[ …]{0,12}(?:[\w.]{1,120}: )?\w{1,60}=/.test(line);
+}

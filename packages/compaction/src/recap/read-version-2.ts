@@ -103,7 +103,7 @@ function enterLine({ events, omitted }: Facts, line: string, followsGap: boolean
     followsGap,
   };
   const event = said ?? (kind && callIn(line, kind));
-  if (event) return events.push(event) > 0;
+  if (event) return events.push({ ...event, followsGap }) > 0;
   if (line.startsWith("| "))
     return last?.type === "called" && (last.inputLines ??= []).push(line.slice(2)) > 0;
   if (line.startsWith("> ")) return last?.type === "called" && last.lines.push(line.slice(2)) > 0;

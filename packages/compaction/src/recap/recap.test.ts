@@ -72,7 +72,7 @@ test("any recap reads back as it was written, whatever it quotes", () => {
   fc.assert(
     fc.property(
       fc.record({ folded: fc.nat(), facts, summary: optional(text) }),
-      fc.constantFrom("", preambleFor("recall")),
+      fc.constantFrom("", preambleFor({ events: [], files: [] }, "recall")),
       (recap, preamble) => {
         expect(readRecap(writeRecap(recap, preamble))).toMatchObject(
           JSON.parse(JSON.stringify(recap)),

@@ -30,7 +30,7 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
   const age = now - call.at;
   const isMasked = call.keptIn !== undefined;
   const isDeed = acts(call) || (wentWrong(call) && !call.later);
-  const pool = isDeed ? "deeds" : "lists";
+  const pool = isDeed ? "deeds" : call.kind === "command" ? "commands" : "lists";
   const brief = briefCall(call);
   const isLong = brief.label !== call.label || brief.outcome?.quote !== call.outcome?.quote;
   function line(form: "name" | "full", { label, outcome, length }: Called, terms: Term[]): Piece {

@@ -1,5 +1,6 @@
 // The lines of a result or of a long input, each of which can be kept alone.
 import { briefLine, wentWrong, type Called } from "../read/facts.js";
+import { isRecordLine } from "../read/records.js";
 import { makePiece, type Piece, type Scales } from "./piece.js";
 import { seen, uttered } from "./terms.js";
 import { faded, WEIGHTS } from "./weights.js";
@@ -38,6 +39,14 @@ function mentionIn({ kind, lines, length, at }: Called): number {
   );
 }
 
+function poolForLines(call: Called): Piece["pool"] {
+  const { kind, lines, length } = call;
+  if (kind === "report") return "findings";
+  if (kind === "command" || wentWrong(call)) return undefined;
+  if (kind === "action" && (length || lines.length) <= WEIGHTS.action.receiptLines) return "deeds";
+  return isRecordLine(lines[0] ?? "") ? "records" : undefined;
+}
+
 export function weighLines(
   call: Called,
   name: Piece,
@@ -48,11 +57,7 @@ export function weighLines(
   const age = now - call.at;
   const mention = mentionIn(call);
   const voice = kind === "report" ? voices.document : voices.tool;
-  const isReceipt =
-    kind === "action" &&
-    !wentWrong(call) &&
-    (call.length || lines.length) <= WEIGHTS.action.receiptLines;
-  const pool: Piece["pool"] = kind === "report" ? "findings" : isReceipt ? "deeds" : undefined;
+  const pool = poolForLines(call);
   const pieces: Piece[] = [];
   /** The latest line at each indent. A record's fields mean nothing without the record. */
   const parents: Piece[] = [];

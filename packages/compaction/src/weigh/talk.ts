@@ -154,7 +154,8 @@ function piecesOf(
       perToken(role, age, depth, work) *
       (span.tokens + (spans.length === 1 ? TOKENS.label : 0));
     if (span.from === 0 && spans.length > 1) span.worth *= WEIGHTS.opening;
-    span.pool = poolFor(role, span.from === 0, depth, work);
+    // The twelfth "go on" is counted, and need not be shown.
+    if (!(isRepeat && isEmpty)) span.pool = poolFor(role, span.from === 0, depth, work);
   }
   const label = said.isOpen || said.text.includes("\n") ? TOKENS.tags : TOKENS.label;
   const [first] = spans;

@@ -119,7 +119,12 @@ export function createVocabulary(): Vocabulary {
     return found;
   }
 
-  const names: Vocabulary["names"] = (text, mention) => note(findNames(text), mention);
+  function names(text: string, { heat, attention }: Mention): Term[] {
+    const found = findNames(text);
+    // No name in a long list of them was looked at closely.
+    const focus = attention > 0 ? 1 : Math.min(1, WEIGHTS.name.inOneLine / found.length) ** 3;
+    return note(found, { heat: heat * focus, attention });
+  }
   const known: Vocabulary["known"] = (text, withWords = true) =>
     note(findNames(text), NO_MENTION, 0).concat(
       withWords ? note(toTerms(text), NO_MENTION, 0) : [],

@@ -7,7 +7,7 @@ export const SHARES = {
   /** The newest step is clipped beyond this. */
   newestStep: 0.6,
   /** The newest turns, which stay as they are. */
-  newestTurns: 0.18,
+  newestTurns: 0.14,
   /** Nothing is folded while all the turns, with their results masked, take no more than this. */
   maskedTurns: 0.5,
   /** What the recap gets even behind a large newest step: that step passes, but what is lost is lost. */
@@ -24,19 +24,25 @@ export const SHARES = {
  * budget, its pieces count `first` times. After that only `beyond` of their own worth is left. A pool
  * may take the result past the aim until it has the share `stretches` of the stretched budget.
  */
-export const POOLS = {
+const pools = {
   binding: { share: 0.6, first: 1, beyond: 0.06, stretches: 1 },
   /** The opening of each of the user's messages, where the agent works and where it only talks. */
   requests: { share: 0.5, first: 5, beyond: 0.1, stretches: 0.5 },
-  talk: { share: 0.5, first: 1, beyond: 0.03, stretches: 0 },
+  talk: { share: 0.7, first: 1, beyond: 0.03, stretches: 0 },
   /** What follows those openings. */
   longMessages: { share: 0.15, first: 1, beyond: 0.03, stretches: 0 },
   /** What the agent has found and reported, without which the rest cannot be followed. */
-  findings: { share: 0.22, first: 15, beyond: 1, stretches: 0 },
+  findings: { share: 0.22, first: 22, beyond: 1, stretches: 0 },
   /** Files changed, actions and errors. */
-  deeds: { share: 0.1, first: 10, beyond: 1, stretches: 0 },
-  lists: { share: 0.22, first: 8, beyond: 0.1, stretches: 0 },
+  deeds: { share: 0.1, first: 15, beyond: 1, stretches: 0 },
+  /** What look-ups gave as JSON. Where there are no files, this is what the agent works on. */
+  records: { share: 0.5, first: 20, beyond: 1, stretches: 0 },
+  /** Old commands get a share only of the budget past `after` tokens: they are the first thing to do without. */
+  commands: { share: 0.35, after: 7000, first: 12, beyond: 0.1, stretches: 0 },
+  lists: { share: 0.1, first: 12, beyond: 0.1, stretches: 0 },
 };
+
+export const POOLS: Record<keyof typeof pools, typeof pools.lists & { after?: number }> = pools;
 
 export const WEIGHTS = {
   /** Below this worth for each token, the room goes to the newest turns instead. */
@@ -52,7 +58,7 @@ export const WEIGHTS = {
     /** For "go on" and "thanks". */
     empty: 0.4,
     /** For each rare word of a rule or a correction, even where other text has that word. */
-    rule: 2,
+    rule: 1,
     /** Text this many tokens from both ends of a message is worth half: it is likely to be pasted. */
     depth: 600,
   },
@@ -63,7 +69,7 @@ export const WEIGHTS = {
   /** What it says between calls. */
   remark: { perToken: 0.15, fades: 30 },
   /** Anything said or returned just now, whatever it is. */
-  fresh: { perToken: 1, fades: 1 },
+  fresh: { perToken: 1.5, fades: 1 },
   notice: { perToken: 0.1, fades: 20, depth: 40 },
   repeat: 0.05,
   /** The opening of a long message counts this many times, so that each is shortened before any goes. */
@@ -85,13 +91,13 @@ export const WEIGHTS = {
   finishedTodo: 5,
 
   fileText: {
-    perToken: 0.4,
+    perToken: 0.65,
     often: 0.7,
     /** How much it counts when a line was last seen, beside when its file was last touched. */
     lineAge: 0.6,
     /** An edit counts as this many reads. */
     edit: 3,
-    fades: 40,
+    fades: 60,
     /** A name counts this many times in a line that opens a block near the margin, as a definition does. */
     outline: 4,
     /** Lines that came with more than this many others were looked at less closely. */
@@ -100,26 +106,34 @@ export const WEIGHTS = {
   },
 
   /** A name, id or path, by how often and how lately it came up. */
-  name: { each: 16, fades: 25, often: 0.75, number: 0.3, longWord: 0.2, mentioned: 0.75 },
+  name: {
+    each: 20,
+    fades: 25,
+    often: 0.75,
+    number: 0.15,
+    longWord: 0.3,
+    mentioned: 0.75,
+    inOneLine: 16,
+  },
   mention: {
     user: 1,
     call: 1,
     assistant: 0.6,
     written: 0.7,
     script: 0.4,
-    result: 0.4,
+    result: 0.5,
     printed: 0.08,
     read: 0.1,
     recapped: 0.3,
   },
 
   /** A line of a file or a result, for each name or word that it shares with what was just said. */
-  topic: { name: 1.5, word: 1, inRecord: 4, fades: 4, often: 0.5, shared: 0.5 },
+  topic: { name: 1.5, word: 1, inRecord: 2, fades: 4, often: 0.5, shared: 0.5 },
 
   /** A word that no other text has. One that more texts have is worth less, by this power. */
   word: { each: 0.5, rarity: 3 },
   /** What a word is worth in each one's mouth. */
-  voice: { user: 3, assistant: 1, document: 1, script: 0.4, tool: 0.1 },
+  voice: { user: 3.5, assistant: 1, document: 1, script: 0.4, tool: 0.1 },
 };
 
 export function faded(age: number, { fades }: { fades: number }): number {

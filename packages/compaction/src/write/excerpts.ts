@@ -114,8 +114,11 @@ export function excerptOfFacts(facts: Facts, chosen: Chosen): Facts {
     const pieces = chosen.get(event);
     followsGap ||= event.followsGap === true;
     if (event.type === "called") {
-      if (pieces) events.push({ ...excerptOfCall(event, chosen), followsGap: false });
+      // A call that stands right under someone's words would seem to follow from them.
+      const isParted: boolean = followsGap && events.at(-1)?.type === "said";
+      if (pieces) events.push({ ...excerptOfCall(event, chosen), followsGap: isParted });
       else omit(ledgerKind(event));
+      if (pieces && isParted) followsGap = false;
       continue;
     }
     if (event.by === "note") {
@@ -125,7 +128,7 @@ export function excerptOfFacts(facts: Facts, chosen: Chosen): Facts {
     const text = pieces ? excerptOfText(event, pieces) : "";
     if (text) events.push({ ...event, text, followsGap });
     else omit(ledgerKind(event));
-    if (event.by !== "harness") followsGap = !text;
+    if (text || event.by !== "harness") followsGap = !text;
   }
 
   const files = facts.files.flatMap((file) => {
