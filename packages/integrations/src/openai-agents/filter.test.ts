@@ -4,7 +4,7 @@ import { compactionFilter } from "../openai-agents.js";
 import { agentFor } from "../test-support/openai-agents.js";
 import { testPromises } from "../test-support/promises.js";
 import { expectEachSummaryOnce, jsonStore, LIMIT, OPENING } from "../test-support/scenario.js";
-import { readPage, startModel, task } from "../test-support/scenario.js";
+import { isSummary, readPage, startModel, task } from "../test-support/scenario.js";
 
 // One context for every run, as where it holds a database.
 const context = {};
@@ -59,6 +59,34 @@ test.for([0, 10, 40])(
     ]);
   },
 );
+
+test("a summary that is begun at a compaction is not shown the new recap among the old turns", async () => {
+  let [compactions, release] = [0, () => {}];
+  const server = await startModel({ summary: () => (compactions > 0 ? "" : "It goes on.") });
+  const background: Promise<void>[] = [];
+  const held = new Promise<void>((resolve) => (release = resolve));
+  // A summary fails only after the second compaction, whose own has had to queue behind it.
+  server.fetch = async (url, init) => {
+    if (compactions > 0 && init.body.includes("summary alone.")) await held;
+    return fetch(url, init);
+  };
+  const filter = compactionFilter({
+    maxTokens: 2200,
+    summarize: true,
+    waitUntil: (promise) => background.push(promise),
+    onReceipt: ({ compacted }) => void (compacted && ++compactions === 2 && release()),
+  });
+  await run(agentFor(server), filter, [task(20)]);
+  await Promise.all(background);
+  expect(server.rejections).toEqual([]);
+  const summaries = server.requests.filter(isSummary);
+  expect(summaries.length).toBeGreaterThan(2);
+  for (const { steps, tokens } of summaries) {
+    const turns = steps.filter(({ role }) => role !== "system");
+    expect(turns.slice(1).filter(({ text }) => text.includes("<windrow-recap"))).toEqual([]);
+    expect(tokens).toBeLessThanOrEqual(2200);
+  }
+});
 
 test("works on the chat API", async () => {
   const server = await startModel({ contextWindow: 3000, recall: "northxxx" });

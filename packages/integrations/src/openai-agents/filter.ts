@@ -15,7 +15,7 @@ import { answersHeldCalls, reportHeldByServer } from "../core/report.js";
 import { startStep } from "../core/step.js";
 import { agentItems } from "./format.js";
 import { createSummarizers, modelName, type RunningAgent, type Toolkit } from "./model.js";
-import { inCopies } from "./session.js";
+import { detach } from "./session.js";
 import { watchUsage } from "./usage.js";
 
 export type CompactionFilterOptions<Context = unknown> = SharedOptions<
@@ -77,7 +77,8 @@ export function compactionFilter<Context = unknown>(
     watchUsage(agent);
     const toolkit = await listTools(agent, context);
     const tools = defineTools(toolkit);
-    const history = withAnswers(modelData.input, findRecallTool(tools));
+    const { items, restore } = detach(modelData.input);
+    const history = withAnswers(items, findRecallTool(tools));
     const place = await places.find(args as CallModelInputFilterArgs<Context>, () =>
       history.map((item) => agentItems.read(item)),
     );
@@ -92,6 +93,6 @@ export function compactionFilter<Context = unknown>(
       lastInputTokens: takeUsage(history, agentItems),
     });
     const { messages } = await step.prepare();
-    return { ...modelData, input: inCopies(messages, modelData.input) };
+    return { ...modelData, input: restore(messages) };
   };
 }

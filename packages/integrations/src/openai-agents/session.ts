@@ -38,7 +38,7 @@ function partAdditions(
 }
 
 /** `request`, with each item that compaction made written into one of the `copies` that is not sent. */
-export function inCopies(request: AgentInputItem[], copies: AgentInputItem[]): AgentInputItem[] {
+function inCopies(request: AgentInputItem[], copies: AgentInputItem[]): AgentInputItem[] {
   const { sent, additions } = partAdditions(request, copies);
   const [given, kept] = [new Set(copies), new Set(sent)];
   const homes = new Map<AgentInputItem, AgentInputItem>();
@@ -68,4 +68,18 @@ export function inCopies(request: AgentInputItem[], copies: AgentInputItem[]): A
     for (const field of Object.keys(copy)) Reflect.deleteProperty(copy, field);
     return Object.assign(copy, item);
   });
+}
+
+/**
+ * Items for the compactor to keep, and the way back to the SDK's `copies`. Those are overwritten,
+ * while a summary that is written ahead has yet to read the history.
+ */
+export function detach(copies: AgentInputItem[]): {
+  items: AgentInputItem[];
+  restore: (request: AgentInputItem[]) => AgentInputItem[];
+} {
+  const items = copies.map((copy) => ({ ...copy }));
+  const copyOf = new Map(items.map((item, index) => [item, copies[index]]));
+  const back = (item: AgentInputItem): AgentInputItem => copyOf.get(item) ?? item;
+  return { items, restore: (request) => inCopies(request.map(back), copies) };
 }
