@@ -112,7 +112,7 @@ export function createCompactor<Wire = unknown>(options: CompactorOptions<Wire>)
       maxSummaryInputTokens: options.maxSummaryInputTokens ?? SUMMARY_INPUT_RATIO * budget,
     };
     try {
-      const { result, sent } = await takeStep<M>({
+      const taken = await takeStep<M>({
         given,
         history,
         fingerprint: fingerprinter(history),
@@ -122,7 +122,10 @@ export function createCompactor<Wire = unknown>(options: CompactorOptions<Wire>)
         summarizeAhead: !!options.summarizeAhead,
         index,
         save: () => onState?.(copy(state)),
+        dropGuess: () => learn(bounds, (known) => known.dropGuess()),
       });
+      if (!taken) return prepare(given, history, asked, own);
+      const { result, sent } = taken;
       const { receipt } = result;
       if (state.warning) receipt.warnings.push(state.warning);
       state.warning = undefined;

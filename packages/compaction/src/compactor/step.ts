@@ -4,6 +4,7 @@ import { foldedIndex, resultOf, type CompactResult } from "../compact.js";
 import type { RecallIndex } from "../recall/recall-index.js";
 import { dropStaleReasoning, mayHoldStaleReasoning } from "../view/stale-reasoning.js";
 import { messagesOf, tokensOf, viewOf, type View } from "../view/view.js";
+import { lacksOpenRequest } from "./open-request.js";
 import { applyPlan, holds, makePlan } from "./plan.js";
 import { lookUp, withRecalled } from "./recalled.js";
 import type { CompactorState, SavedSummary } from "./state.js";
@@ -24,10 +25,17 @@ export interface Step extends SummaryOccasion {
   summaries: Summaries;
   /** Present with `autoRecall`. */
   index: RecallIndex | undefined;
+  /** Raises the limit for the next try, if it was only a guess. Returns whether it did. */
+  dropGuess: () => boolean;
 }
 
-/** Makes the request, and notes its decisions in `step.state`. The receipt is in our own count. */
-export async function takeStep<M>(step: Step): Promise<{ result: Prepared<M>; sent: View }> {
+/**
+ * Makes the request, and notes its decisions in `step.state`. The receipt is in our own count.
+ * Gives nothing if the limit was raised, and the step must be taken again.
+ */
+export async function takeStep<M>(
+  step: Step,
+): Promise<{ result: Prepared<M>; sent: View } | undefined> {
   const { history, settings, state, index } = step;
   settings.signal?.throwIfAborted();
   const restored = state.plan && applyPlan(state.plan, step);
@@ -62,6 +70,8 @@ export async function takeStep<M>(step: Step): Promise<{ result: Prepared<M>; se
       { view: valid(), sent: sentBefore, summarized: plan?.summarized },
       step,
     );
+    // A model that is not shown its task cannot go on, which is worse than another refusal.
+    if (lacksOpenRequest(after.view, history) && step.dropGuess()) return undefined;
     const room = settings.maxTokens - tokensOf(after.view);
     found = index && lookUp(after.view, [], { index, room }, step);
   }

@@ -158,6 +158,26 @@ describe("an overflow", () => {
     expect(spans).toEqual([48, 192]);
   });
 
+  test("that states nothing does not cost the open request, however little room it leaves", async () => {
+    const task = "Count the rows of every listing, and name the longest.";
+    const history = [user("Hello."), assistant("Hello."), user(task), ...busywork(3, 100)];
+    for (let tokens = 100; tokens <= 2000; tokens += 100) {
+      const compactor = createCompactor({ count, maxTokens: 10_000, system: filler(tokens) });
+      await compactor.prepare(history.slice(0, 5));
+      compactor.reportOverflow();
+      const { messages } = await compactor.prepare(history);
+      expect(JSON.stringify(messages)).toContain(task);
+    }
+  });
+
+  test("is not doubted at once when it came twice running", () => {
+    const limits = stored(bounds);
+    limits("reportOverflow", { counted: 1000 });
+    expect(limits("dropGuess")).toBe(true);
+    limits("reportOverflow", { counted: 1000 });
+    expect([limits("dropGuess"), limits("room").budget]).toEqual([false, 850]);
+  });
+
   test("is tried again four times, and then its false lead is dropped", () => {
     const limits = stored(bounds);
     const { budget } = limits("room");

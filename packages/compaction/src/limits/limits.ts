@@ -57,6 +57,8 @@ export interface Limits {
   reportOverflow: (overflow: Overflow) => boolean;
   /** Drops what was learned, because it left no room. Returns whether to try again. */
   forget: () => boolean;
+  /** Drops a limit that is in doubt, unless it was just confirmed. Returns whether that gave room. */
+  dropGuess: () => boolean;
   /** Restates a result of compacting to `room().budget` in the provider's tokens. */
   correct: {
     (receipt: Receipt): Receipt;
@@ -106,12 +108,23 @@ export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
     }
   }
 
+  function liftGuess(): void {
+    ceiling = undefined;
+    if (guess?.isWindow) window = undefined;
+  }
+
   function ageGuess(): void {
     if (!guess?.left) return;
     guess = { ...guess, left: guess.left - 1 };
-    if (guess.left > 0) return;
-    ceiling = undefined;
-    if (guess.isWindow) window = undefined;
+    if (guess.left <= 0) liftGuess();
+  }
+
+  function dropGuess(): boolean {
+    if (!guess?.left || overflows > 1) return false;
+    const guessed = room().budget;
+    liftGuess();
+    guess = undefined;
+    return room().budget > guessed;
   }
 
   const reportUsage: Limits["reportUsage"] = ({ counted, text, reported: given }) => {
@@ -224,6 +237,7 @@ export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
     reportUsage,
     reportOverflow,
     forget,
+    dropGuess,
     correct: correct as Limits["correct"],
     state: () => ({
       meter: meter.state(),
