@@ -102,7 +102,11 @@ describe("with no key", () => {
   });
 
   test("the least recently used is forgotten, at the price of one summary", async () => {
-    const { send, summarize } = setUp({ memorySize: 10_000 });
+    // Room for about five states, whatever size the recap makes them.
+    const save = vi.fn();
+    await setUp({ key: "a", load() {}, save }).send(chat("busy", 20));
+    const memorySize = 5 * JSON.stringify(save.mock.lastCall![1]).length;
+    const { send, summarize } = setUp({ memorySize });
     for (let n = 0; n < 20; n++) {
       await send(chat(`other${n}`, 20));
       await send(chat("busy", 20));
