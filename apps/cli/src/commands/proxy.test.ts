@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { baseUrls } from "../proxy/child.js";
@@ -29,6 +30,34 @@ test("it logs a compaction without key or text, drains on SIGTERM, and resumes f
   await postChat(second.url, longChat(31), { key: "sk-private", model: "m\u001b[2J" });
   expect(await second.stop()).toEqual({ status: 0, stderr: "" });
   expect(upstream.requests[1].text.startsWith(upstream.requests[0].text)).toBe(true);
+});
+
+test("a SIGTERM in the middle of writing a state lets the write finish", async () => {
+  const signalOnRename = `import fs from "node:fs";
+    const { rename } = fs;
+    fs.rename = (...args) => {
+      fs.rename = rename;
+      process.kill(process.pid, "SIGTERM");
+      setTimeout(rename, 100, ...args);
+    };`;
+  const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(signalOnRename)}`;
+  const state = join(scratch(), "state");
+  const flags = ["--max-tokens", "2k", "--state", state];
+  const proxy = await startProxy(await startStrict(), flags, { NODE_OPTIONS });
+  expect((await postChat(proxy.url, longChat(30))).status).toBe(200);
+  expect((await proxy.ended).status).toBe(0);
+  expect(readdirSync(state)).toContainEqual(expect.stringMatching(/\.windrow-state$/));
+});
+
+test("a second signal ends it without waiting for a reply", async () => {
+  const upstream = await startStrict({ reply: () => new Promise(() => {}) });
+  const proxy = await startProxy(upstream);
+  const answer = postChat(proxy.url, longChat(1)).catch(() => "cut off");
+  await vi.waitFor(() => expect(upstream.requests).toHaveLength(1), 60_000);
+  void proxy.stop();
+  await vi.waitFor(() => expect(fetch(`${proxy.url}/windrow/health`)).rejects.toThrow(), 60_000);
+  expect((await proxy.stop()).status).toBeNull();
+  expect(await answer).toBe("cut off");
 });
 
 test("it runs a command behind the proxy, and exits as that does", async () => {

@@ -116,11 +116,15 @@ async function listen(
   }
 }
 
-/** Only the first signal is caught, so a second ends the process without waiting. */
+/** Resolves at the first signal. A second ends the process without waiting. */
 function nextSignal(): Promise<number> {
   return new Promise((resolve) => {
-    function stop(): void {
-      process.off("SIGTERM", stop).off("SIGINT", stop);
+    let isStopping = false;
+    // The listener stays on. While a state is being written, write-file-atomic listens too, and it
+    // kills the process if it finds that it is the only listener.
+    function stop(signal: NodeJS.Signals): void {
+      if (isStopping) process.off(signal, stop).kill(process.pid, signal);
+      isStopping = true;
       resolve(EXIT.ok);
     }
     process.on("SIGTERM", stop).on("SIGINT", stop);

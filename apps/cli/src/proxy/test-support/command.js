@@ -16,6 +16,7 @@ export async function startCommand(args, env = {}) {
   return {
     url: /http:\S+/.exec(printed)[0],
     printed: String(printed),
+    ended,
     stop(signal = "SIGTERM") {
       child.kill(signal);
       return ended;
