@@ -5,6 +5,7 @@ import type { Receipt } from "./receipt.js";
 import { shrinkWithSummary } from "./summary/shrink-with-summary.js";
 import { dropStaleReasoning, mayHoldStaleReasoning } from "./view/stale-reasoning.js";
 import { readHistory, type History } from "./view/history.js";
+import { lacksOpenRequest } from "./view/open-request.js";
 import { messagesOf, tokensOf, viewWithOwnRecap, type View } from "./view/view.js";
 
 export interface CompactResult<M> {
@@ -67,6 +68,7 @@ export async function compact<M extends Wire, Wire = unknown>(
   const receipt = {
     ...accounted,
     ...foldedIndex(sent, history, after.view),
+    ...(lacksOpenRequest(after.view, history) && { lacksOpenRequest: true }),
     repairs: history.repairs,
     warnings: [...accounted.warnings, ...settings.mistakes],
   };

@@ -36,6 +36,8 @@ export interface Receipt {
   firstChangedIndex: number | null;
   /** The last of your messages that the recap stands for. Absent where there is no recap. */
   lastFoldedIndex?: number;
+  /** Set where the request that the user is waiting on had no room, even in the recap. */
+  lacksOpenRequest?: boolean;
   /** The tokens that `autoRecall` added in this call, if any. */
   recalledTokens?: number;
   /** Each token is credited to the last stage that touched it. `fold` counts messages. */

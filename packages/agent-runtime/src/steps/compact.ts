@@ -52,6 +52,11 @@ export async function compactView(context: Context, step: string): Promise<void>
     return { ...result, receipt: limits.correct(result.receipt) };
   }
 
+  async function saveLimits(): Promise<void> {
+    const event = { step, model: settings.model.id, limits: limits.state() };
+    await log.append((now) => (isDue(now) ? { type: "overflow", ...event } : undefined));
+  }
+
   let result;
   try {
     result = await (force
@@ -61,13 +66,14 @@ export async function compactView(context: Context, step: string): Promise<void>
     if (!ContextTooSmallError.isInstance(error)) throw error;
     const reported = limits.correct(error);
     const retries = limits.forget();
-    const event = { step, model: settings.model.id, limits: limits.state() };
-    await log.append((now) => (isDue(now) ? { type: "overflow", ...event } : undefined));
+    await saveLimits();
     if (retries) return;
     throw reported;
   }
 
   const { messages: view, receipt, recap, requestPatch } = result;
+  // A model that is not shown its task cannot go on, which is worse than another refusal.
+  if (force && receipt.lacksOpenRequest && limits.dropGuess()) return saveLimits();
   const isShortcut = !force && !receipt.compacted;
   // Taking off what was recalled is an edit that compaction has not seen.
   const isEdited = given.some((message, at) => message !== state.view[at]);

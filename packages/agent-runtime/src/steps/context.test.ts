@@ -147,6 +147,21 @@ describe("an overflow", () => {
     expect(ofType(await eventsOf(agent.run("c", prose(2, 3000))), "compaction")).toEqual([]);
   });
 
+  test.each([1, 3])(
+    "that states nothing, after %i calls, does not cost the open request",
+    async (calls) => {
+      const task = "Count the rows of every listing, and name the longest.";
+      for (let lines = 10; lines <= 250; lines += 10) {
+        const reads = Array.from({ length: calls }, (_, page) => call("read", { page, lines: 5 }));
+        const model = scriptedModel(["Hello.", ...reads, overflow(), "Done."]);
+        const agent = agentOn(model, { system: prose(0, lines) });
+        await agent.run("c", "Hello.");
+        expect((await agent.run("c", task)).text).toBe("Done.");
+        expect(textsIn(model.requests.at(-1)).join()).toContain(task);
+      }
+    },
+  );
+
   test("of one model is not held against another", async () => {
     const store = memoryStore();
     await agentOn(scriptedModel(reading(20), { actualWindow: 3000 }), { store }).run("c", "Go");

@@ -2,9 +2,9 @@
 import { account } from "../account.js";
 import { foldedIndex, resultOf, type CompactResult } from "../compact.js";
 import type { RecallIndex } from "../recall/recall-index.js";
+import { lacksOpenRequest } from "../view/open-request.js";
 import { dropStaleReasoning, mayHoldStaleReasoning } from "../view/stale-reasoning.js";
 import { messagesOf, tokensOf, viewOf, type View } from "../view/view.js";
-import { lacksOpenRequest } from "./open-request.js";
 import { applyPlan, holds, makePlan } from "./plan.js";
 import { lookUp, withRecalled } from "./recalled.js";
 import type { CompactorState, SavedSummary } from "./state.js";
@@ -101,6 +101,7 @@ export async function takeStep<M>(
       tokensAfter: tokensOf(sent),
       firstChangedIndex: firstChanged === Infinity ? null : firstChanged,
       ...foldedIndex(step.given, history, sent),
+      ...(lacksOpenRequest(after.view, history) && { lacksOpenRequest: true }),
       ...(found && { recalledTokens: tokensOf(sent) - tokensOf(unrecalled) }),
       repairs: history.repairs,
       warnings: [...(lost ? [afresh] : []), ...receipt.warnings, ...settings.mistakes],

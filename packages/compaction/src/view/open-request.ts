@@ -1,7 +1,7 @@
 import type { Message } from "@windrow/messages";
 import { isObservation, usersWords } from "../read/user-text.js";
-import type { History } from "../view/history.js";
-import type { View } from "../view/view.js";
+import type { History } from "./history.js";
+import type { View } from "./view.js";
 
 const isRequest = ({ role, parts }: Message): boolean =>
   role === "user" &&
