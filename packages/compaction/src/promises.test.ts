@@ -24,7 +24,7 @@ function holds(limits, check) {
     ({ format, messages, turns }, maxTokens) =>
       check(deepFreeze(messages), { format, maxTokens, count, family: "openai" }, turns),
   );
-  return fc.assert(property, { numRuns, endOnFailure: !!process.env.WINDROW_RUNS });
+  return fc.assert(property, { numRuns, endOnFailure: true });
 }
 
 async function orRefusal(result) {

@@ -1,17 +1,21 @@
 // What a call did to files, as operations on their text.
 import { isRecord } from "../json.js";
 
-export type FileOperation = { path: string } & (
-  | { type: "mention" }
-  /** The result is the file's text: all of it, or a range. */
-  | { type: "view"; isWhole: boolean; firstLine?: number | undefined }
-  | { type: "write"; text: string }
-  | { type: "replace"; before: string; after: string; isEverywhere?: boolean }
-  /** It changed in a way that the call does not show, so what was known of its text is void. */
-  | { type: "change" }
-  /** A script that writes files names it, so it may or may not have changed. */
-  | { type: "doubt" }
-);
+export type FileOperation = { path: string } &
+  /** It was looked into, but the result is not simply its text. */
+  (
+    | { type: "mention" }
+    /** A command names it, which does not show that it exists. */
+    | { type: "name" }
+    /** The result is the file's text: all of it, or a range. */
+    | { type: "view"; isWhole: boolean; firstLine?: number | undefined }
+    | { type: "write"; text: string }
+    | { type: "replace"; before: string; after: string; isEverywhere?: boolean }
+    /** It changed in a way that the call does not show, so what was known of its text is void. */
+    | { type: "change" }
+    /** A script that writes files names it, so it may or may not have changed. */
+    | { type: "doubt" }
+  );
 
 export const PATCH_HEADER =
   /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b\/)([^\t\r\n]+)/gm;

@@ -76,15 +76,15 @@ export function applyOperation(
     for (const file of candidates(files, operation.path.replace(/^\.\//, ""))) file.lines = [];
     return;
   }
-  const isEdit = operation.type !== "view" && operation.type !== "mention";
+  const isEdit = !["view", "mention", "name"].includes(operation.type);
   const file = fileAt(files, oneLine(operation.path, 400).replace(/^\.\//, ""), isEdit);
   if (file.touches.at(-1)?.at !== at || (isEdit && !file.touches.at(-1)?.isEdit))
     file.touches.push({ at, isEdit });
   if (!kept && isEdit && isDone) file.status = "changed";
-  if (!kept && !isEdit) file.status ??= "read";
+  if (!kept && !isEdit && operation.type !== "name") file.status ??= "read";
 
   if (isOld) {
-    if (operation.type !== "mention") file.lines = [];
+    if (isEdit || operation.type === "view") file.lines = [];
     return;
   }
   if (operation.type === "view" && text !== undefined) {

@@ -64,6 +64,7 @@ const CALLS = [
   ["send_mail", { to: "ops" }, { success: "False" }, ["call: send_mail(to=ops) → failed: success=False"]],
   ["write_file", { path: "a.md", content: "x" }, "[result not recorded]", ["call: write_file(a.md) → outcome not known: [result not recorded]"]],
   ["run_code", { code: "1" }, '{"output": "", "error": "KeyError: 4', ['call: run_code(code=1) → failed: {"output": "", "error": "KeyError: 4']],
+  ["run", { cmd: "pytest a.py" }, "", ["$ pytest a.py → returned nothing"]],
   ["query", { sql: "select 1" }, "1", ["lookup: query(sql=select 1) → returned: 1"]],
   ["charge", { cents: 5 }, { error: { code: "declined" } }, ["call: charge(cents=5) → failed: error={code=declined}"]],
   ["update_orders", { orders: [{ title: "Tent", status: "pending" }] }, "ok", ["call: update_orders(orders=[{title=Tent, status=pending}]) → ok: ok"]],

@@ -17,8 +17,9 @@ const PUBLISHES =
   /\b(?:git (?:commit|push|merge|rebase|tag|checkout -b|switch -c)|gh (?:pr|issue|release) (?:create|merge|close|comment|edit)|(?:p?npm|cargo) publish|docker push|(?:kubectl|terraform) (?:apply|delete|destroy)|-X ?(?:POST|PUT|PATCH|DELETE))(?![\w-])/;
 const LONGEST_COMMAND = 4000;
 
+export const hasExtension = (name: string): boolean => EXTENSION.test(name);
 const isFile = (word: string): boolean =>
-  word.length <= 400 && EXTENSION.test(word) && FILE_NAME.test(word);
+  word.length <= 400 && hasExtension(word) && FILE_NAME.test(word);
 const filesNamed = (text: string): string[] => text.split(/[\s"'`;&|<>()=,]+/).filter(isFile);
 
 export interface ShellReading {
@@ -81,7 +82,11 @@ export function readCommand(command: string, workingFolder: string | undefined):
         operations.every(({ type }) => type !== "write")
       ) {
         operations.push({ type: "write", path, text: command.slice(bodyStart, bodyEnd) });
-      } else operations.push({ type: isWritten || changesAll ? "change" : "mention", path });
+      } else
+        operations.push({
+          type: isWritten || changesAll ? "change" : SHOWS.test(step) ? "mention" : "name",
+          path,
+        });
     }
   }
   operations.unshift(

@@ -35,15 +35,16 @@ function opensBlock(line: string, next = ""): boolean {
 
 function textPieces(file: KnownFile, heat: number, heading: Piece, scales: Scales): Piece[] {
   const { now, count, vocabulary, isAtStake } = scales;
-  const { fileText, mention } = WEIGHTS;
+  const { fileText, justSeen, mention } = WEIGHTS;
   const { clutter } = WEIGHTS.line;
   return blocksOf(file.lines).flatMap(({ from, to }) => {
     const lines = file.lines.slice(from, to);
     const { at = 0, among = 1, keptIn } = lines[0] ?? {};
     const age = now - at;
     const focus = Math.min(1, fileText.closely / among) ** fileText.focus;
-    const perToken =
-      fileText.perToken * heat ** fileText.often * faded(age, fileText) ** fileText.lineAge * focus;
+    const inUse =
+      fileText.perToken * heat ** fileText.often * faded(age, fileText) ** fileText.lineAge;
+    const perToken = focus * (inUse + justSeen.perToken * faded(age, justSeen) ** 2);
     const needs = keptIn ? [] : [heading];
     const single = lines.map(({ text, isWritten }, offset) => {
       const role = opensBlock(text, file.lines[from + offset + 1]?.text) ? fileText.outline : 1;

@@ -1,6 +1,7 @@
 // The names and words of a conversation. Each is worth something once, wherever it is kept.
 import { isCommonTerm } from "../recall/common-words.js";
 import { toTerms } from "../recall/terms.js";
+import { findNames, likenessToName } from "./names.js";
 import { faded, WEIGHTS } from "./weights.js";
 
 export interface Term {
@@ -48,41 +49,6 @@ export interface Vocabulary {
   known: (text: string, withWords?: boolean) => Term[];
   /** Gives each term its worth, once all texts have been read. */
   settle: () => void;
-}
-
-/** A whole run of name characters, unless it is a short word in lower case with no slash beside it. */
-const RUN = /\b(?:(?<=\/)|(?![A-Z]?[a-z]{0,8}[^\w.@/-]))(?<!\w[.@-])\w+(?:[.@-]\w+)*/g;
-/** An address, a number or a file's name. Other dots part an object from its member. */
-const HAS_OWN_DOTS = /@|^v?[\d.-]+$|\.[a-z]{1,4}$/;
-/** What an ordinary word does not have. */
-const LOOKS_MADE_UP = /[\d_.@]|[a-z][A-Z]|-.*-|^.{10}/;
-/** A count, an amount or a date, which is less likely to be used again than an id. */
-const PLAIN_NUMBER = /^(?:\d{1,5}(?:\.\d+)?|\d{4}-\d\d-\w+)$/;
-/** It may be a name in code, or only a long word of prose. */
-const LONG_WORD = /^[A-Za-z](?:[a-z]{9,}|[a-z]+-[a-z]+)$/;
-const LONGEST_NAME = 120;
-
-function findNames(text: string): string[] {
-  const names: string[] = [];
-  RUN.lastIndex = 0;
-  for (let match; (match = RUN.exec(text));) {
-    // The letter of an escaped line break is no part of the name after it.
-    const index = match.index + (text[match.index - 1] === "\\" && /^[nt]/.test(match[0]) ? 1 : 0);
-    const run = match[0].slice(index - match.index);
-    if (run.length < 3 || run.length > LONGEST_NAME) continue;
-    const isInPath = text[index - 1] === "/" || text[index + run.length] === "/";
-    if (!isInPath && !LOOKS_MADE_UP.test(run)) continue;
-    for (const name of !run.includes(".") || HAS_OWN_DOTS.test(run) ? [run] : run.split(".")) {
-      const isName = name.length > 3 ? isInPath || LOOKS_MADE_UP.test(name) : /^\d{3}$/.test(name);
-      if (isName) names.push(name);
-    }
-  }
-  return names;
-}
-
-function likenessToName(name: string): number {
-  if (PLAIN_NUMBER.test(name)) return WEIGHTS.name.number;
-  return LONG_WORD.test(name) ? WEIGHTS.name.longWord : 1;
 }
 
 export function createVocabulary(): Vocabulary {

@@ -5,7 +5,7 @@
 /** Shares of the aim, which is what a compaction sets out to fill. */
 export const SHARES = {
   /** The newest step is clipped beyond this. */
-  newestStep: 0.6,
+  newestStep: 0.65,
   /** The newest turns, which stay as they are. */
   newestTurns: 0.14,
   /** Nothing is folded while all the turns, with their results masked, take no more than this. */
@@ -91,7 +91,7 @@ export const WEIGHTS = {
   finishedTodo: 5,
 
   fileText: {
-    perToken: 0.65,
+    perToken: 0.85,
     often: 0.7,
     /** How much it counts when a line was last seen, beside when its file was last touched. */
     lineAge: 0.6,
@@ -105,14 +105,17 @@ export const WEIGHTS = {
     focus: 0.2,
   },
 
+  /** An agent reads a file in order to edit it soon, however little it has used that file so far. */
+  justSeen: { perToken: 14, fades: 10 },
+
   /** A name, id or path, by how often and how lately it came up. */
   name: {
-    each: 20,
+    each: 30,
     fades: 25,
     often: 0.75,
     number: 0.15,
-    longWord: 0.3,
-    mentioned: 0.75,
+    plainWord: 0.2,
+    mentioned: 0.85,
     inOneLine: 16,
   },
   mention: {
