@@ -272,7 +272,7 @@ describe("the summariser is not trusted", () => {
     });
     expect(refused.receipt.summary).toMatchObject({ status: "failed", cause: "too long" });
     expect(refused.recap).not.toContain("<model-summary>");
-    expect(refused.recap).toContain("src/m3.ts");
+    expect(refused.recap).toContain("src/m490.ts");
   });
 
   test.each([

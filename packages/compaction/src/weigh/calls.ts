@@ -1,5 +1,6 @@
 // What the agent did, and what came back.
 import { briefCall, wentWrong, type Called, type Event } from "../read/facts.js";
+import { isRecordLine } from "../read/records.js";
 import { publishes } from "../read/shell.js";
 import { makePiece, type Piece, type Scales } from "./piece.js";
 import { weighInputLines, weighLines } from "./result-lines.js";
@@ -24,13 +25,18 @@ function worthOfCall(call: Called, age: number, alike: number): number {
   return acted || routine.each * faded(age, routine);
 }
 
+function poolFor(call: Called): Piece["pool"] {
+  if (acts(call) || (wentWrong(call) && !call.later)) return "deeds";
+  if (call.kind === "command") return "commands";
+  return isRecordLine(call.outcome?.quote ?? "") ? "records" : "lists";
+}
+
 function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
   const { now, count, vocabulary } = scales;
   const { mention, voice, action, binding } = WEIGHTS;
   const age = now - call.at;
   const isMasked = call.keptIn !== undefined;
-  const isDeed = acts(call) || (wentWrong(call) && !call.later);
-  const pool = isDeed ? "deeds" : call.kind === "command" ? "commands" : "lists";
+  const pool = poolFor(call);
   const brief = briefCall(call);
   const isLong = brief.label !== call.label || brief.outcome?.quote !== call.outcome?.quote;
   function line(form: "name" | "full", { label, outcome, length }: Called, terms: Term[]): Piece {
@@ -40,7 +46,7 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
       tokens,
       terms,
       voice: voice.tool,
-      pool: form === "full" && isLong && !isDeed ? undefined : pool,
+      pool: form === "full" && isLong && pool !== "deeds" && pool !== "records" ? undefined : pool,
     });
   }
   const asked = vocabulary.terms(call.label, uttered(mention.call, age));

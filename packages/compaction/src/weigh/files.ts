@@ -112,7 +112,7 @@ export function weighFiles(files: readonly KnownFile[], scales: Scales): Piece[]
         ? changedFile
         : readFile.each * faded(now - (file.touches.at(-1)?.at ?? 0), readFile),
       terms,
-      pool: isChanged ? "deeds" : "lists",
+      pool: isChanged ? "changedFiles" : "lists",
     });
     // A file that was only read is named by its heading alone.
     const heading = makePiece(file, "full", {

@@ -35,7 +35,7 @@ function saysYes({ text }: Said): boolean {
   return cue !== null && cue.index <= 1;
 }
 
-function findRoles(events: readonly Event[]): Map<Said, Role> {
+function findRoles(events: readonly Event[], work: number): Map<Said, Role> {
   const said = events.filter((event) => event.type === "said");
   const requests = said.filter(({ by }) => by === "user");
   const binding = new Set([requests[0], said.findLast(({ by }) => by === "plan")]);
@@ -58,7 +58,7 @@ function findRoles(events: readonly Event[]): Map<Said, Role> {
     )
       roles.set(event, "offer");
     else if (next && !isUsers(next)) roles.set(event, "remark");
-    else roles.set(event, hasWorked ? "report" : "talk");
+    else roles.set(event, hasWorked || work > 0.5 ? "report" : "talk");
     if (isUsers(event)) hasWorked = false;
   }
   return roles;
@@ -231,7 +231,7 @@ function weighRules(spans: readonly Piece[]): void {
 }
 
 export function weighTalk(events: readonly Event[], scales: Scales): WeighedTalk {
-  const roles = findRoles(events);
+  const roles = findRoles(events, scales.work);
   const lastOfText = new Map([...roles.keys()].map((said) => [head(said.text, 2000), said]));
   const pieces: Piece[] = [];
   const usersSpans: Piece[] = [];

@@ -93,11 +93,11 @@ describe("what binds the agent", () => {
       (at) => `Requirement ${at}: the report must show column ${at} with its unit.`,
     ).join("\n");
     const { recap, receipt } = await compact([user(request), ...busywork(40, 60)], {
-      maxTokens: 1500,
+      maxTokens: 1250,
       count,
     });
     expect(recap).toContain(request);
-    expect(receipt.tokensAfter).toBeGreaterThan(0.6 * 1500);
+    expect(receipt.tokensAfter).toBeGreaterThan(0.6 * 1250);
   });
 
   test("requests shrink before any is dropped, and the first and the open one go last", async () => {

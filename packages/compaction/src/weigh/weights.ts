@@ -25,21 +25,22 @@ export const SHARES = {
  * may take the result past the aim until it has the share `stretches` of the stretched budget.
  */
 const pools = {
-  binding: { share: 0.6, first: 1, beyond: 0.06, stretches: 1 },
+  binding: { share: 0.6, first: 10, beyond: 0.5, stretches: 1 },
   /** The opening of each of the user's messages, where the agent works and where it only talks. */
-  requests: { share: 0.5, first: 5, beyond: 0.1, stretches: 0.5 },
+  requests: { share: 0.5, first: 100, beyond: 1, stretches: 0.5 },
   talk: { share: 0.7, first: 1, beyond: 0.03, stretches: 0 },
   /** What follows those openings. */
-  longMessages: { share: 0.15, first: 1, beyond: 0.03, stretches: 0 },
+  longMessages: { share: 0.12, first: 10, beyond: 0.1, stretches: 0 },
   /** What the agent has found and reported, without which the rest cannot be followed. */
-  findings: { share: 0.22, first: 22, beyond: 1, stretches: 0 },
-  /** Files changed, actions and errors. */
-  deeds: { share: 0.1, first: 15, beyond: 1, stretches: 0 },
+  findings: { share: 0.22, first: 50, beyond: 1, stretches: 0 },
+  changedFiles: { share: 0.15, first: 30, beyond: 1, stretches: 0.25 },
+  /** Actions, their receipts and errors. */
+  deeds: { share: 0.07, first: 30, beyond: 1, stretches: 0 },
   /** What look-ups gave as JSON. Where there are no files, this is what the agent works on. */
-  records: { share: 0.5, first: 20, beyond: 1, stretches: 0 },
+  records: { share: 0.7, first: 100, beyond: 1, stretches: 0 },
   /** Old commands get a share only of the budget past `after` tokens: they are the first thing to do without. */
-  commands: { share: 0.35, after: 7000, first: 12, beyond: 0.1, stretches: 0 },
-  lists: { share: 0.1, first: 12, beyond: 0.1, stretches: 0 },
+  commands: { share: 0.35, after: 7000, first: 20, beyond: 0.1, stretches: 0 },
+  lists: { share: 0.1, first: 20, beyond: 0.1, stretches: 0 },
 };
 
 export const POOLS: Record<keyof typeof pools, typeof pools.lists & { after?: number }> = pools;
@@ -131,7 +132,7 @@ export const WEIGHTS = {
   },
 
   /** A line of a file or a result, for each name or word that it shares with what was just said. */
-  topic: { name: 1.5, word: 1, inRecord: 2, fades: 4, often: 0.5, shared: 0.5 },
+  topic: { name: 3, word: 1, inRecord: 2, fades: 4, often: 0.5, shared: 0.5 },
 
   /** A word that no other text has. One that more texts have is worth less, by this power. */
   word: { each: 0.5, rarity: 3 },
