@@ -96,7 +96,7 @@ function judgeFields(fields: Record<string, unknown>, content: Content): Verdict
   for (const [key, value] of Object.entries(fields)) {
     if (!STATUS_KEY.test(key) || typeof value === "object") continue;
     // A status that is none of these, such as "pending", outweighs a flag that only says it arrived.
-    found.add(STATUS.find(([, pattern]) => pattern.test(String(value)))?.[0] ?? "unknown");
+    found.add(STATUS.find(([, pattern]) => pattern.test(String(value as string | number)))?.[0] ?? "unknown");
   }
   if (typeof message === "string" && !found.has("failed") && !found.has("refused")) {
     const said = judgeWords(message, content);

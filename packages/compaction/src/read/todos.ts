@@ -62,7 +62,7 @@ export function todoUpdateIn(
   return isNew || (item.id && item.status) ? { items: [item], isWhole: false } : undefined;
 }
 
-const LINE = /^\[([^\]]*)\] (?:#(\S+) ?)?(.*)$/;
+const LINE = /^\[([^\]]*)\] (?:#(\S+)(?: |$))?(.*)$/s;
 
 /** `todos` after `update`. The call's `result` names the id of an item that it made. */
 export function updateTodos(

@@ -2,7 +2,7 @@
 import type { Part } from "@windrow/messages";
 import type { Counter } from "@windrow/tokens";
 import { sum } from "../numbers.js";
-import { isUsers, type Facts, type KnownFile } from "../read/facts.js";
+import { isUsers, type Facts } from "../read/facts.js";
 import { isFinished } from "../read/todos.js";
 import { weighCalls } from "./calls.js";
 import { weighFiles } from "./files.js";
@@ -52,7 +52,7 @@ function weighLists({ todos, skills }: Facts, { count, vocabulary }: Scales): Pi
 }
 
 function holderOf({ of, form, from }: Piece): Part | undefined {
-  if ("touches" in of) return form === "span" ? (of as KnownFile).lines[from]?.keptIn : undefined;
+  if ("touches" in of) return form === "span" ? of.lines[from]?.keptIn : undefined;
   return "keptIn" in of ? of.keptIn : undefined;
 }
 
