@@ -14,14 +14,15 @@ export const APIS = [
 
 /** Runs `turns` of 40 steps each against the strict server, in a window of 8,000. */
 export async function finishesLongRun({ adapter, id }, turns) {
-  let [steps, summaries] = [0, 0];
+  let [steps, summaries, turn] = [0, 0, 0];
   const server = await startStrictServer({
     contextWindow: 8000,
     keep: "last",
     reply({ tools }) {
       if (tools.length === 0) return `Summary ${++summaries}: pages were read.`;
       const reasoning = `Step ${++steps} needs thought.`;
-      if (steps % 40 === 0) return { reasoning, text: "Done." };
+      // An overflow may cut off the last reply, which is then asked for again.
+      if (steps >= 40 * turn) return { reasoning, text: "Done." };
       const lines = steps % 97 === 0 ? 2000 : 1 + (steps % 7);
       const calls = Array.from({ length: 1 + (steps % 3) }, (_, n) => ({
         name: "read",
@@ -42,7 +43,7 @@ export async function finishesLongRun({ adapter, id }, turns) {
 
   // Counted here, since the server takes a request that fits and then has no room to finish its reply.
   const overflows = [];
-  for (let turn = 1; turn <= turns; turn++) {
+  for (turn = 1; turn <= turns; turn++) {
     const run = agent.run("c", turn === 2 ? RULE : `Read the pages of chapter ${turn}.`);
     overflows.push(...ofType(await eventsOf(run), "overflow"));
     expect(await run).toMatchObject({ reason: "stop", text: "Done." });

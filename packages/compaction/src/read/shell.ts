@@ -30,9 +30,9 @@ export interface ShellReading {
   isCompound: boolean;
 }
 
-/** Whether a command does something that should not be done twice, as an action does. */
-export function publishes(command: string): boolean {
-  return PUBLISHES.test(command);
+/** The words by which a command does something that should not be done twice, as an action does. */
+export function publishingPart(command: string): string | undefined {
+  return PUBLISHES.exec(command)?.[0];
 }
 
 /** The files that a script names in quotes, if it writes any. */

@@ -1,7 +1,7 @@
 // What the agent did, and what came back.
 import { briefCall, wentWrong, type Called, type Event } from "../read/facts.js";
 import { isRecordLine } from "../read/records.js";
-import { publishes } from "../read/shell.js";
+import { publishingPart } from "../read/shell.js";
 import { makePiece, type Piece, type Scales } from "./piece.js";
 import { weighInputLines, weighLines } from "./result-lines.js";
 import { seen, uttered, type Term } from "./terms.js";
@@ -11,9 +11,12 @@ import { faded, WEIGHTS } from "./weights.js";
 const TOKENS = { call: 5, note: 6, reference: 7 };
 
 const isRunning = ({ outcome, later }: Called): boolean => outcome?.verdict === "running" && !later;
-const toolOf = ({ label }: Called): string => /^[\w.:-]*/.exec(label)?.[0] ?? "";
+const actionName = ({ kind, label }: Called): string =>
+  (kind === "command" ? publishingPart(label) : label.split("(", 1)[0]) ?? "";
 const acts = ({ kind, label }: Called): boolean =>
-  kind === "action" || kind === "report" || (kind === "command" && publishes(label));
+  kind === "action" ||
+  kind === "report" ||
+  (kind === "command" && publishingPart(label) !== undefined);
 
 /** `alike` counts the later actions of the same tool: the hundredth click tells less than one refund. */
 function worthOfCall(call: Called, age: number, alike: number): number {
@@ -85,12 +88,21 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
 export function weighCalls(events: readonly Event[], scales: Scales): Piece[] {
   const pieces: Piece[] = [];
   const actions = new Map<string, number>();
+  /** For each kind of action, the next one that did not go wrong. */
+  const retries = new Map<string, Piece | undefined>();
   for (const event of events.toReversed()) {
     if (event.type !== "called") continue;
-    const alike = actions.get(toolOf(event)) ?? 0;
-    if (acts(event)) actions.set(toolOf(event), alike + 1);
+    const action = acts(event) ? actionName(event) : undefined;
+    const alike = action === undefined ? 0 : (actions.get(action) ?? 0);
+    if (action !== undefined) actions.set(action, alike + 1);
     const own = piecesOf(event, alike, scales);
-    if (scales.isAtStake(event.keptIn)) for (const piece of own) pieces.push(piece);
+    if (!scales.isAtStake(event.keptIn)) continue;
+    for (const piece of own) pieces.push(piece);
+    if (action === undefined || event.keptIn) continue;
+    // A failure that is shown without its retry would have the agent do the thing again.
+    const retry = retries.get(action);
+    if (!wentWrong(event)) retries.set(action, own[0]);
+    else if (retry) for (const piece of own.slice(0, 2)) piece.needs.push(retry);
   }
   return pieces;
 }

@@ -184,6 +184,26 @@ describe("what it did", () => {
     for (const kept of [report, "4f2a9c1", "<file-text"]) expect(text).toContain(kept);
   });
 
+  test("a failed action is never kept without the retry that followed", async () => {
+    const messages = [
+      user("Go."),
+      ...step(
+        "send_invoice",
+        { to: "acct-4471", copy: "ledger-9920" },
+        "Error: MAILBOX_FULL at relay-7",
+      ),
+      ...step("send_invoice", { to: "billing" }, "sent"),
+      ...busywork(20, 20),
+    ];
+    const seen = new Set();
+    for (let maxTokens = 50; maxTokens < 200; maxTokens += 5) {
+      const { recap } = await handOver(messages, { maxTokens, count });
+      seen.add(["failed", "sent"].filter((word) => recap.includes(word)).join());
+    }
+    expect(seen).toContain("failed,sent");
+    expect(seen).not.toContain("failed");
+  });
+
   test("the caller can say what a tool is worth", async () => {
     const messages = [
       user("Go."),

@@ -30,12 +30,12 @@ const pools = {
   requests: { share: 0.5, first: 100, beyond: 1, stretches: 0.5 },
   talk: { share: 0.7, first: 1, beyond: 0.03, stretches: 0 },
   /** What follows those openings. */
-  longMessages: { share: 0.12, first: 10, beyond: 0.1, stretches: 0 },
+  longMessages: { share: 0.1, first: 5, beyond: 0.1, stretches: 0 },
   /** What the agent has found and reported, without which the rest cannot be followed. */
-  findings: { share: 0.22, first: 50, beyond: 1, stretches: 0 },
+  findings: { share: 0.24, first: 50, beyond: 1, stretches: 0 },
   changedFiles: { share: 0.15, first: 30, beyond: 1, stretches: 0.25 },
   /** Actions, their receipts and errors. */
-  deeds: { share: 0.07, first: 30, beyond: 1, stretches: 0 },
+  deeds: { share: 0.09, first: 30, beyond: 1, stretches: 0 },
   /** What look-ups gave as JSON. Where there are no files, this is what the agent works on. */
   records: { share: 0.7, first: 100, beyond: 1, stretches: 0 },
   /** Old commands get a share only of the budget past `after` tokens: they are the first thing to do without. */
