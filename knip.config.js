@@ -37,7 +37,7 @@ const workspaces = {
   "packages/messages": { entry: ["src/test-support/sdk-types.ts"] },
   "apps/checks": {
     entry: ["src/{api,packaging}.js"],
-    ignoreDependencies: ["@arethetypeswrong/cli", "jest", "ai", /^@windrow\//],
+    ignoreDependencies: ["@arethetypeswrong/cli", "jest", /^@babel\//, "ai", /^@windrow\//],
   },
 };
 for (const each of allPackages()) {

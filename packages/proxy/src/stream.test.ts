@@ -50,12 +50,17 @@ test("a stream passes unchanged wherever it is cut, unless it is retried", async
 
 test("a retry goes on from the opening that the client has, wherever the streams are cut", async () => {
   await fc.assert(
-    fc.asyncProperty(fc.boolean(), fc.constantFrom("", ": ping\n\n"), cuts, async (hasOpening, ping, at) => {
-      const opening = (id) => start(id) + event("response.in_progress");
-      const first = ping + (hasOpening ? opening(1) : "") + OVERFLOW;
-      const { text } = await relay(first, opening(2) + OUTPUT + END, at);
-      expect([1, 2].map((id) => ping + opening(id) + OUTPUT + END)).toContain(text);
-    }),
+    fc.asyncProperty(
+      fc.boolean(),
+      fc.constantFrom("", ": ping\n\n"),
+      cuts,
+      async (hasOpening, ping, at) => {
+        const opening = (id) => start(id) + event("response.in_progress");
+        const first = ping + (hasOpening ? opening(1) : "") + OVERFLOW;
+        const { text } = await relay(first, opening(2) + OUTPUT + END, at);
+        expect([1, 2].map((id) => ping + opening(id) + OUTPUT + END)).toContain(text);
+      },
+    ),
   );
 });
 

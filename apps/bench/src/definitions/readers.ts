@@ -26,8 +26,8 @@ function withGlue(read: (text: string) => Header): Reader {
       name: toText(header.name),
       description: toText(header.description),
       argumentHint: toText(header["argument-hint"]),
-      allowedTools: toList(header["allowed-tools"] ?? header.tools, /(?:\([^)]*\)|[^\s,])+/g),
-      paths: toList(header.paths ?? header.globs ?? header.applyTo, /(?:\{[^}]*\}|[^,])+/g),
+      allowedTools: toList(header["allowed-tools"] ?? header.tools, /(?:\([^()]*\)|[^\s,(])+/g),
+      paths: toList(header.paths ?? header.globs ?? header.applyTo, /(?:\{[^{}]*\}|[^,{])+/g),
     };
   };
 }

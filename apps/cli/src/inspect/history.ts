@@ -108,6 +108,8 @@ export function createHistorian(originals: Measured[]): Historian {
       const items = all.filter(({ kind }) => kind !== "recap");
       if (added.length > 0) {
         standing.push(previous.get(identify(place, added)) ?? addition(from, place, added));
+        // Two stand-ins may read alike, and each is one addition.
+        previous.delete(identify(place, added));
       }
       if (origin === undefined) continue;
       place = origin + 1;

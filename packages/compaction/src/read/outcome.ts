@@ -94,9 +94,9 @@ function judgeFields(fields: Record<string, unknown>, content: Content): Verdict
 
   const found = new Set<Verdict>(isTrue(success) || isTrue(ok) ? ["ok"] : []);
   for (const [key, value] of Object.entries(fields)) {
-    if (!STATUS_KEY.test(key) || typeof value === "object") continue;
+    if (!STATUS_KEY.test(key) || (typeof value !== "string" && typeof value !== "number")) continue;
     // A status that is none of these, such as "pending", outweighs a flag that only says it arrived.
-    found.add(STATUS.find(([, pattern]) => pattern.test(String(value as string | number)))?.[0] ?? "unknown");
+    found.add(STATUS.find(([, pattern]) => pattern.test(String(value)))?.[0] ?? "unknown");
   }
   if (typeof message === "string" && !found.has("failed") && !found.has("refused")) {
     const said = judgeWords(message, content);

@@ -4,7 +4,7 @@ import { toTerms } from "./terms.js";
  * Words that name no subject: thanks, assent, "go on" and the small words around them. One
  * conversation is too little text to show that they are common.
  */
-export const COMMON_WORDS = {
+const COMMON_WORDS = {
   English:
     "a about again ahead all also am an and any are as at awesome be been but by bye can carry continue cool could d did do does done " +
     "excellent fine for from get go going good got great had has have hello help hey hi how i if in is it just keep know let ll looks lot " +

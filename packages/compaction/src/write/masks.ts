@@ -26,7 +26,7 @@ const MASK_TOKENS = 48;
 const LEAST_WORTH_MASKING = 80;
 
 /** A part of a kept turn that a mask could stand for. */
-export interface Maskable {
+interface Maskable {
   entry: Entry;
   index: number;
   /** As the caller gave it, which is how facts know it. */
@@ -36,7 +36,7 @@ export interface Maskable {
   tokens: number;
 }
 
-export function findMaskable(group: Group, settings: Settings): Maskable[] {
+function findMaskable(group: Group, settings: Settings): Maskable[] {
   const calls = callsByResult(group.map(({ original }) => original));
   return group.flatMap((entry) =>
     entry.original.parts.flatMap((part, index) => {

@@ -26,7 +26,9 @@ export async function redisStore(url: string): Promise<RedisStore> {
   let lastError = new Error("not connected yet");
   client.on("error", (error: Error) => (lastError = error));
   // The proxy starts without its store, so the first failure ends the wait too.
-  await Promise.race([client.connect(), delay(FIRST_WAIT_MS, null, { ref: false })]).catch(() => {});
+  await Promise.race([client.connect(), delay(FIRST_WAIT_MS, null, { ref: false })]).catch(
+    () => {},
+  );
 
   function connected(): typeof client {
     if (client.status === "ready") return client;
