@@ -196,7 +196,7 @@ describe("what it did", () => {
       ...busywork(20, 20),
     ];
     const seen = new Set();
-    for (let maxTokens = 50; maxTokens < 200; maxTokens += 5) {
+    for (let maxTokens = 50; maxTokens < 900; maxTokens += 17) {
       const { recap } = await handOver(messages, { maxTokens, count });
       seen.add(["failed", "sent"].filter((word) => recap.includes(word)).join());
     }

@@ -22,23 +22,24 @@ export const SHARES = {
 /**
  * Pools keep one kind of thing from crowding out the others. Until a pool has its `share` of the
  * budget, its pieces count `first` times. After that only `beyond` of their own worth is left. A pool
- * may take the result past the aim until it has the share `stretches` of the stretched budget.
+ * may take the result past the aim until it has the share `stretches` of the stretched budget. With
+ * `after`, its share is of the budget past that many tokens, so a small one goes to the work in hand.
  */
 const pools = {
   binding: { share: 0.6, first: 10, beyond: 0.5, stretches: 1 },
   /** The opening of each of the user's messages, where the agent works and where it only talks. */
-  requests: { share: 0.5, first: 100, beyond: 1, stretches: 0.5 },
+  requests: { share: 0.25, first: 100, beyond: 1, stretches: 0.3 },
   talk: { share: 0.7, first: 1, beyond: 0.03, stretches: 0 },
   /** What follows those openings. */
   longMessages: { share: 0.1, first: 5, beyond: 0.1, stretches: 0 },
   /** What the agent has found and reported, without which the rest cannot be followed. */
-  findings: { share: 0.24, first: 50, beyond: 1, stretches: 0 },
+  findings: { share: 0.29, after: 1500, first: 50, beyond: 1, stretches: 0 },
   changedFiles: { share: 0.15, first: 30, beyond: 1, stretches: 0.25 },
   /** Actions, their receipts and errors. */
   deeds: { share: 0.09, first: 30, beyond: 1, stretches: 0 },
   /** What look-ups gave as JSON. Where there are no files, this is what the agent works on. */
   records: { share: 0.7, first: 100, beyond: 1, stretches: 0 },
-  /** Old commands get a share only of the budget past `after` tokens: they are the first thing to do without. */
+  /** Old commands are the first thing to do without. */
   commands: { share: 0.35, after: 7000, first: 20, beyond: 0.1, stretches: 0 },
   lists: { share: 0.1, first: 20, beyond: 0.1, stretches: 0 },
 };
@@ -107,11 +108,11 @@ export const WEIGHTS = {
   },
 
   /** An agent reads a file in order to edit it soon, however little it has used that file so far. */
-  justSeen: { perToken: 14, fades: 10 },
+  justSeen: { perToken: 7, fades: 10 },
 
   /** A name, id or path, by how often and how lately it came up. */
   name: {
-    each: 30,
+    each: 34,
     fades: 25,
     often: 0.75,
     number: 0.15,
@@ -132,7 +133,7 @@ export const WEIGHTS = {
   },
 
   /** A line of a file or a result, for each name or word that it shares with what was just said. */
-  topic: { name: 3, word: 1, inRecord: 2, fades: 4, often: 0.5, shared: 0.5 },
+  topic: { name: 3, word: 1, inRecord: 5, fades: 4, often: 0.5, shared: 0.5 },
 
   /** A word that no other text has. One that more texts have is worth less, by this power. */
   word: { each: 0.5, rarity: 3 },
