@@ -9,7 +9,7 @@ import { tokensOf, type View } from "../view/view.js";
  * Room is left for a few usual steps, within these shares. With more, the turns that come after the
  * summary would no longer be among the newest, which a compaction keeps.
  */
-const MARGIN = { steps: 3, leastOfLimit: 0.1, mostOfRoom: 0.3 };
+const MARGIN = { steps: 3, leastOfLimit: 0.15, mostOfRoom: 0.3 };
 const RECENT_GROUPS = 12;
 
 /** The median of the recent steps, because one huge result says nothing about the next. */
