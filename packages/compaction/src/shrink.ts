@@ -125,7 +125,7 @@ export function draftForSummary(start: View, settings: Settings): Draft {
   const groups = fitWhatStays(start, job, settings);
   const turns = chooseTurns(groups, {
     aim: job.aim,
-    floor: Math.max(job.aim * SHARES.newestTurns, roomForUnread(groups, job)),
+    floor: Math.max(job.aim * SHARES.newestTurnsWithSummary, roomForUnread(groups, job)),
     whenMasked: undefined,
     hasRecap: true,
   });

@@ -1,5 +1,6 @@
 // Enters finished calls among the facts, each in the light of those before it.
 import type { Part } from "@windrow/messages";
+import { isCutJson } from "../json.js";
 import { shortened } from "../text.js";
 import { wentWrong, type Called, type Event, type Facts, type Said } from "./facts.js";
 import { applyOperation, type Files } from "./files.js";
@@ -31,6 +32,7 @@ export interface Place {
 
 /** A result shorter than this, on one line, may be a message about the file and not its text. */
 const LEAST_FILE_TEXT = 200;
+const JSON_FILE = /\.(?:\w{0,4}json\w?|ipynb|lock|map)$/i;
 const MOST_JOB_LINES = 400;
 const MOST_JOBS = 32;
 const MOST_ALIKE = 16;
@@ -143,9 +145,12 @@ export function enterCall(
   const isDone = outcome.verdict === "ok" || outcome.exitCode === 0 || isSilent;
   const mayHaveRun = !wentWrong({ outcome }) && outcome.verdict !== "lost";
   const isView = intent.operations[0]?.type === "view";
+  const isCutEnvelope =
+    isView && isCutJson(text) && !JSON_FILE.test(intent.operations[0]?.path ?? "");
   const showsFile =
     isView &&
     mayHaveRun &&
+    !isCutEnvelope &&
     (outcome.verdict === "ok" ||
       finished.isPartial ||
       text.trim().includes("\n") ||

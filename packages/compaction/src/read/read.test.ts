@@ -300,6 +300,14 @@ describe("a file's text", () => {
     ]);
   });
 
+  test("is not taken from a client's envelope that was cut off", async () => {
+    const envelope = JSON.stringify({ content: [{ type: "text", text: source }] }, null, 1).slice(
+      0,
+      -20,
+    );
+    expect(factsIn(await recapOf(read(envelope))).files).toEqual([]);
+  });
+
   test("joins ranges with their gaps marked, and without the tool's line numbers", async () => {
     const [late, early] = [
       read("40\tx = 1\n41\ty = 2", { offset: 40 }),

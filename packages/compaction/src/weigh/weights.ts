@@ -8,6 +8,8 @@ export const SHARES = {
   newestStep: 0.65,
   /** The newest turns, which stay as they are. */
   newestTurns: 0.14,
+  /** More stay beside a summary, which is written from an earlier request that did not show them. */
+  newestTurnsWithSummary: 0.25,
   /** Nothing is folded while all the turns, with their results masked, take no more than this. */
   maskedTurns: 0.5,
   /** What the recap gets even behind a large newest step: that step passes, but what is lost is lost. */
