@@ -14,7 +14,7 @@ import { dropStaleReasoning, firstEdit } from "./view/stale-reasoning.js";
 import { looseTokensOf, type View } from "./view/view.js";
 import { weigh, type Situation } from "./weigh/weigh.js";
 import { SHARES } from "./weigh/weights.js";
-import { byFact, excerptOfFacts } from "./write/excerpts.js";
+import { byFact, excerptOfFacts, type Chosen } from "./write/excerpts.js";
 import { createMasks } from "./write/masks.js";
 
 /** With less room than this, a recap does without the line that explains it, and with fewer counts. */
@@ -81,7 +81,7 @@ export function fill(job: Job, turns: Turns, summary = job.start.recap?.content.
   const folded = turns.folded.filter(({ original }) => !isStandIn(original)).length;
   const hasRecap = start.recap !== undefined || turns.folded.length > 0 || summary !== undefined;
 
-  function writeTurns(chosen: ReturnType<typeof byFact>): Group[] {
+  function writeTurns(chosen: Chosen): Group[] {
     const groups = masks.apply(turns.kept, chosen);
     const valid = dropStaleReasoning(
       groups,
@@ -99,7 +99,7 @@ export function fill(job: Job, turns: Turns, summary = job.start.recap?.content.
     settings,
   );
 
-  function write(chosen: ReturnType<typeof byFact>): View {
+  function write(chosen: Chosen): View {
     const groups = writeTurns(chosen);
     if (!hasRecap) return { ...start, groups };
     const content = {

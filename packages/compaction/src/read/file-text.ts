@@ -11,7 +11,7 @@ const NUMBERED = /^ {0,8}(\d{1,7})(?:→|\t|: ?| ?\| ?|$)/;
 
 type Origin = Pick<FileLine, "at" | "keptIn" | "isWritten">;
 
-const gap: FileLine = { text: GAP, at: 0, among: 1 };
+export const gap: FileLine = { text: GAP, at: 0, among: 1 };
 export const isGap = (line: FileLine): boolean => line.text === GAP;
 
 function toLines(text: string, origin: Origin): FileLine[] {

@@ -11,7 +11,7 @@ import {
   type KnownFile,
   type Said,
 } from "../read/facts.js";
-import { isGap } from "../read/file-text.js";
+import { gap, isGap } from "../read/file-text.js";
 import type { LedgerKind } from "../read/ledger.js";
 import type { Piece } from "../weigh/piece.js";
 
@@ -86,7 +86,6 @@ export function excerptOfFile(
   pieces: readonly Piece[] | undefined,
   keptIn?: FileLine["keptIn"],
 ): FileLine[] {
-  const gap: FileLine = { text: GAP, at: 0, among: 1 };
   const lines: FileLine[] = [];
   let next = 0;
   for (const { from, to } of spansOf(pieces)) {
