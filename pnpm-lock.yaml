@@ -621,6 +621,9 @@ importers:
       tinyqueue:
         specifier: ^3.0.0
         version: 3.0.0
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
       zod:
         specifier: 'catalog:'
         version: 4.6.7

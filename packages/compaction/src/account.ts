@@ -1,7 +1,7 @@
 import { noteInMask, withoutClipMarker } from "./markers.js";
 import { sum } from "./numbers.js";
 import type { Settings } from "./options.js";
-import { GAP, ledgerKind, type Event, type Facts } from "./read/facts.js";
+import { GAP, ledgerKind, ledgerKindOfFile, type Event, type Facts } from "./read/facts.js";
 import { LEDGER_KINDS } from "./read/ledger.js";
 import type { Receipt } from "./receipt.js";
 import type { Shrunk } from "./shrink.js";
@@ -63,7 +63,7 @@ function ledgerOf({ events, files, todos, skills, omitted }: Facts): Receipt["le
         ? todos
         : kind === "skills"
           ? skills
-          : files.filter(({ status }) => status === kind);
+          : files.filter((file) => ledgerKindOfFile(file) === kind);
     const shortened = own.filter(isShortened).length;
     const counts = { kept: own.length + listed.length, omitted: omitted[kind] ?? 0 };
     if (counts.kept + counts.omitted > 0)

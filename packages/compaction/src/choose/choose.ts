@@ -50,8 +50,8 @@ export function choose(pieces: readonly Piece[], budget: number, stretch: number
   function gainOf(piece: Piece): number {
     const terms = worthOfTerms(piece);
     if (!piece.pool) return piece.worth + terms;
-    const { share, after = 0, first, beyond } = POOLS[piece.pool];
-    const hasShare = usedWith(piece) <= Math.max(LEAST_SHARE, share * (budget - after));
+    const { share, after = 0, least = LEAST_SHARE, first, beyond } = POOLS[piece.pool];
+    const hasShare = usedWith(piece) <= Math.max(least, share * (budget - after));
     return hasShare ? first * (piece.worth + terms) : beyond * piece.worth + terms;
   }
 

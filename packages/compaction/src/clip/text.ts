@@ -1,6 +1,7 @@
 import type { Counter } from "@windrow/tokens";
 import { PATCH_HEADER } from "../read/edits.js";
 import { errorLines, mostTelling } from "../read/error-lines.js";
+import { GAP } from "../read/facts.js";
 import { clipMarker, originOf, withoutClipMarker } from "../markers.js";
 import { shrinkToFit } from "../numbers.js";
 import { head, oneLine, tail } from "../text.js";
@@ -28,8 +29,11 @@ function keyLines(middle: string, room: number): string[] {
   const patched = (middle.match(PATCH_HEADER) ?? []).map((line) => oneLine(line, 400));
   let left = room;
   const lines = [...patched, ...mostTelling(errorLines(middle), MOST_KEY_LINES)];
-  return lines.filter((line) => (left -= line.length + 1) >= 0);
+  return lines.filter((line) => (left -= line.length + GAP.length + 2) >= 0);
 }
+
+const followedByGaps = (lines: readonly string[]): string =>
+  lines.map((line) => `${line}\n${GAP}`).join("\n");
 
 /** Moves a cut to a line break, if one is near. */
 function wholeLines(text: string, end: "head" | "tail"): string {
@@ -54,18 +58,18 @@ export function clipText(text: string, maxTokens: number, settings: ClipSettings
       start.length,
       body.length - Math.floor(length * (1 - SHARE.head - SHARE.keyLines)),
     );
-    const between = keyLines(middle, length * SHARE.keyLines).join("\n");
+    const between = keyLines(middle, length * SHARE.keyLines);
     const end = wholeLines(
-      tail(body, Math.min(body.length, length) - start.length - between.length),
+      tail(body, Math.min(body.length, length) - start.length - followedByGaps(between).length),
       "tail",
     );
-    const shown = between.split("\n").filter((line) => !end.includes(line));
+    const shown = between.filter((line) => !end.includes(line));
     const missing = Math.max(
       1,
       origin.length - start.length - end.length - shown.join("\n").length,
     );
     const marker = clipMarker(missing, origin.reference, recallTool);
-    const pieces = [start, marker, ...shown, shown.length > 0 ? "[…]" : "", end];
+    const pieces = [start, marker, followedByGaps(shown), end];
     return pieces.filter(Boolean).join("\n").toWellFormed();
   }
   const room = maxTokens - count(clipMarker(origin.length, origin.reference, recallTool)) - 2;

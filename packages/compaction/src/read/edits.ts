@@ -1,21 +1,30 @@
 // What a call did to files, as operations on their text.
 import { isRecord } from "../json.js";
 
-export type FileOperation = { path: string } &
+export type FileChange =
+  | { type: "write"; text: string }
+  | { type: "replace"; before: string; after: string; isEverywhere?: boolean }
+  /** It changed in a way that the call does not show, so what was known of its text is void. */
+  | { type: "change" }
+  | { type: "remove" };
+
+export type FileOperation = {
+  path: string;
+  /** It holds however the call ended, as when a command does it before its last program runs. */
+  isEarly?: boolean;
+} & (
+  | FileChange
   /** It was looked into, but the result is not simply its text. */
-  (
-    | { type: "mention" }
-    /** A command names it, which does not show that it exists. */
-    | { type: "name" }
-    /** The result is the file's text: all of it, or a range. */
-    | { type: "view"; isWhole: boolean; firstLine?: number | undefined }
-    | { type: "write"; text: string }
-    | { type: "replace"; before: string; after: string; isEverywhere?: boolean }
-    /** It changed in a way that the call does not show, so what was known of its text is void. */
-    | { type: "change" }
-    /** A script that writes files names it, so it may or may not have changed. */
-    | { type: "doubt" }
-  );
+  | { type: "mention" }
+  /** A command names it, which does not show that it exists. */
+  | { type: "name" }
+  /** The result is the file's text: all of it, or a range. */
+  | { type: "view"; isWhole: boolean; firstLine?: number | undefined }
+  /** The file, or any in that folder, may have been replaced, so its text is void. */
+  | { type: "doubt" }
+  /** The same, but most of the text is likely to stand, as after a formatter. */
+  | { type: "disturb" }
+);
 
 export const PATCH_HEADER =
   /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b\/)([^\t\r\n]+)/gm;
@@ -63,6 +72,8 @@ export function patchOperations(patch: string): FileOperation[] {
     const [first] = changes;
     if (header.includes("Add File") && first?.type === "replace")
       return [{ type: "write", path, text: first.after }];
+    if (header.includes("Delete File") || headers[at + 1]?.[0].includes("Move to"))
+      return [{ type: "remove", path }];
     return changes.length > 0 ? changes : [{ type: "change", path }];
   });
 }

@@ -3,7 +3,7 @@ import { oneLine, tail } from "../text.js";
 const LINE_LENGTH = 200;
 
 const ERROR_WORDS =
-  /(?:error|exception)\b|\b(?:fail(?:ed|ure|s)?|fatal|panic|denied|refused|cannot|can't|could not|unable to|not found|no such|not permitted|does not exist|ERR!|undefined:|timed out|killed|aborted)(?!\w)|^E {2,}|^\w+(?:\.\w+){2,8}: |:\d+:\d+: (?!note)|✗|✖/gim;
+  /(?:error|exception)\b|\b(?:fail(?:ed|ure|s)?|fatal|panic|denied|refused|cannot|can't|could not|unable to|not found|no such|not permitted|does not exist|ERR!|undefined:|timed out|killed|aborted)(?!\w)|^E {2,}|^\w+(?:\.\w+){2,8}: |:\d+:\d+: (?!note)|✗|✖|\b(?:expected|want)\b[^\n]{0,80}\bgot\b|\bgot\b[^\n]{0,80}\bwant\b/gim;
 /** Lines that use those words and tell nothing: source, stack frames, an exit code, a count of none. */
 const NOT_TELLING =
   /^(?:Traceback |The above exception|During handling of|File "|raise |except\b|throw |return |if |def |class |import |from |at |panic\(|Command: |#(?! )|npm \S+ (?:path|workspace|location|command|A complete log) )|\b0 (?:errors?|fail)|^FAIL$| \+0x\w+$|^\W*(?:process )?exit(?:ed with)? code/i;

@@ -1,6 +1,7 @@
 // What is known of a conversation. Reading makes these from messages, and a recap stores some of them.
 import type { Part } from "@windrow/messages";
 import { shortened } from "../text.js";
+import { findMark } from "./harnesses.js";
 import type { Counts, LedgerKind } from "./ledger.js";
 
 /** Stands for text that is left out. */
@@ -59,7 +60,7 @@ export interface Called extends Placed {
   length?: number | undefined;
   /** How often it was called with the same outcome, if more than once. */
   times?: number | undefined;
-  later?: "worked later" | "run again later" | "ended later" | undefined;
+  later?: "worked later" | "run again later" | "checked later" | "ended later" | undefined;
   /** What the caller says that its tool is worth, beside others. Not stored. */
   worth?: number | undefined;
 }
@@ -73,6 +74,8 @@ export interface FileLine {
   /** How many lines came with it: one of five was looked at more closely than one of a thousand. */
   among: number;
   isWritten?: boolean | undefined;
+  /** Whether a command that may have rewritten it has run since. */
+  mayHaveChanged?: boolean | undefined;
   number?: number | undefined;
   keptIn?: Part | undefined;
 }
@@ -80,7 +83,7 @@ export interface FileLine {
 export interface KnownFile {
   path: string;
   /** What the folded turns did to it. Absent if only turns that stay have touched it. */
-  status?: "read" | "changed" | undefined;
+  status?: "read" | "changed" | "removed" | undefined;
   touches: { at: number; isEdit: boolean }[];
   /** Its text as last seen, each line once, with `GAP` where lines are not known. */
   lines: FileLine[];
@@ -105,6 +108,11 @@ export function noFacts(): Facts {
 
 export function isUsers(event: Event): boolean {
   return event.type === "said" && (event.by === "user" || event.by === "answers");
+}
+
+/** Whether it is a notice that passes on what the user typed while the agent worked. */
+export function relaysUser(event: Event): boolean {
+  return event.type === "said" && event.by === "harness" && !!findMark("interjection", event.text);
 }
 
 export function wentWrong({ outcome }: Pick<Called, "outcome">): boolean {
@@ -145,6 +153,10 @@ const LEDGER_KIND: Record<Said["by"] | Called["kind"], LedgerKind> = {
   lookup: "lookups",
   report: "lookups",
 };
+
+export function ledgerKindOfFile({ status }: KnownFile): LedgerKind | undefined {
+  return status === "removed" ? "changed" : status;
+}
 
 export function ledgerKind(event: Event): LedgerKind {
   if (event.type === "said") return LEDGER_KIND[event.by];

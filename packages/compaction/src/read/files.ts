@@ -3,10 +3,17 @@ import type { Part } from "@windrow/messages";
 import { oneLine } from "../text.js";
 import type { FileOperation } from "./edits.js";
 import { GAP, type KnownFile } from "./facts.js";
-import { linesShown, withEdit, withView, withWrite } from "./file-text.js";
+import { withEdit } from "./file-edits.js";
+import { isGap, linesShown, tidy, withView, withWrite } from "./file-text.js";
+import { findMark } from "./harnesses.js";
+import { fileName, isAbsolute, mayBeWithin, maySpellSame } from "./paths.js";
 
-/** By the last segment of the path. */
-export type Files = Map<string, KnownFile[]>;
+export interface Files {
+  /** By the last segment of the path. */
+  byName: Map<string, KnownFile[]>;
+  /** Those of which some text may be known. */
+  withText: Set<KnownFile>;
+}
 
 /** Where and when a call touched files. */
 export interface Touch {
@@ -23,48 +30,77 @@ export interface Touch {
 /** Past this many files of one name, a relative path is not matched with the others. */
 const MOST_NAMESAKES = 50;
 
-const fileName = (path: string): string =>
-  path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+const nameKey = (path: string): string => fileName(path).toLowerCase();
+
+function enter({ byName, withText }: Files, file: KnownFile): KnownFile {
+  if (!byName.get(nameKey(file.path))?.push(file)) byName.set(nameKey(file.path), [file]);
+  if (file.lines.length > 0) withText.add(file);
+  return file;
+}
 
 export function indexFiles(files: readonly KnownFile[]): Files {
-  const index: Files = new Map();
-  for (const file of files) {
-    const copy = {
-      ...file,
-      touches: [...file.touches],
-      lines: file.lines.map((line) => ({ ...line })),
-    };
-    if (!index.get(fileName(file.path))?.push(copy)) index.set(fileName(file.path), [copy]);
-  }
+  const index: Files = { byName: new Map(), withText: new Set() };
+  for (const { touches, lines, ...rest } of files)
+    enter(index, { ...rest, touches: [...touches], lines: lines.map((line) => ({ ...line })) });
   return index;
 }
 
 /** The known files that `path` may mean: its own, or those of which it or they are a relative form. */
-function candidates(files: Files, path: string): KnownFile[] {
-  const namesakes = files.get(fileName(path)) ?? [];
+function candidates({ byName }: Files, path: string): KnownFile[] {
+  const namesakes = byName.get(nameKey(path)) ?? [];
   const own = namesakes.findLast((file) => file.path === path);
-  if (own || namesakes.length > MOST_NAMESAKES) return own ? [own] : [];
-  const endsWith = (long: string, short: string): boolean => long.endsWith(`/${short}`);
-  return namesakes.filter((file) => endsWith(file.path, path) || endsWith(path, file.path));
+  if (namesakes.length > MOST_NAMESAKES) return own ? [own] : [];
+  return namesakes.filter((file) => maySpellSame(file.path, path));
 }
 
 function fileAt(files: Files, path: string, isEdit: boolean): KnownFile {
   const found = candidates(files, path);
-  const [first] = found;
-  const [shorter = "", longer = ""] = [path, first?.path ?? ""].sort((a, b) => a.length - b.length);
   // `README.md` may or may not be `/app/docs/README.md`, but `docs/README.md` is taken to be.
-  if (
-    first &&
-    found.length === 1 &&
-    (shorter === longer || (shorter.includes("/") && /^[/~]/.test(longer)))
-  ) {
-    first.path = longer;
-    return first;
-  }
-  if (isEdit) for (const file of found) file.lines = [];
-  const file: KnownFile = { path, touches: [], lines: [] };
-  if (!files.get(fileName(path))?.push(file)) files.set(fileName(path), [file]);
+  const isSurely = ({ path: known }: KnownFile): boolean => {
+    const [shorter = "", longer = ""] = [path, known].sort((a, b) => a.length - b.length);
+    return shorter.includes("/") && isAbsolute(longer) && longer.endsWith(`/${shorter}`);
+  };
+  const own = found.findLast((each) => each.path === path);
+  const file =
+    own ??
+    (found.length === 1 ? found.find(isSurely) : undefined) ??
+    enter(files, { path, touches: [], lines: [] });
+  if (path.length > file.path.length) file.path = path;
+  // Two relative paths that were both in use are two files.
+  for (const other of isEdit ? found : [])
+    if (other !== file && (!own || isAbsolute(path) || isAbsolute(other.path))) other.lines = [];
   return file;
+}
+
+export function mayChange({ type }: FileOperation): boolean {
+  return type !== "view" && type !== "mention" && type !== "name";
+}
+
+/** What a turn that stays did is there for the model to see, so the recap need not warn of it. */
+function doubtText({ withText }: Files, { type, path }: FileOperation, isKept: boolean): void {
+  for (const file of withText) {
+    if (file.lines.length === 0) withText.delete(file);
+    else if (!mayBeWithin(file.path, path)) continue;
+    else if (type === "doubt") file.lines = [];
+    else if (!isKept) for (const line of file.lines) line.mayHaveChanged = !isGap(line);
+  }
+}
+
+export function noteOutsideChange(files: Files, notice: string): void {
+  const path = findMark("changed outside", notice)?.captured;
+  if (path) doubtText(files, { type: "disturb", path }, false);
+}
+
+function statusAfter(
+  { status }: KnownFile,
+  { type }: FileOperation,
+  isDone: boolean,
+): KnownFile["status"] {
+  if (type === "name" || type === "mention")
+    return status ?? (type === "name" ? undefined : "read");
+  if (type !== "view" && isDone) return type === "remove" ? "removed" : "changed";
+  // A file that was removed may be there again.
+  return status === "removed" ? "changed" : (status ?? (type === "view" ? "read" : undefined));
 }
 
 export function applyOperation(
@@ -72,25 +108,23 @@ export function applyOperation(
   operation: FileOperation,
   { at, kept, isDone, isOld, text }: Touch,
 ): void {
-  if (operation.type === "doubt") {
-    for (const file of candidates(files, operation.path.replace(/^\.\//, ""))) file.lines = [];
-    return;
-  }
-  const isEdit = !["view", "mention", "name"].includes(operation.type);
+  if (operation.type === "doubt" || operation.type === "disturb")
+    return doubtText(files, operation, kept !== undefined);
+  const isEdit = mayChange(operation);
   const file = fileAt(files, oneLine(operation.path, 400).replace(/^\.\//, ""), isEdit);
   if (file.touches.at(-1)?.at !== at || (isEdit && !file.touches.at(-1)?.isEdit))
     file.touches.push({ at, isEdit });
-  if (!kept && isEdit && isDone) file.status = "changed";
-  if (!kept && !isEdit && operation.type !== "name") file.status ??= "read";
+  if (!kept) file.status = statusAfter(file, operation, isDone);
 
   if (isOld) {
     if (isEdit || operation.type === "view") file.lines = [];
     return;
   }
+  files.withText.add(file);
   if (operation.type === "view" && text !== undefined) {
-    const shown = linesShown(text, { at, keptIn: kept?.result }, operation.firstLine);
-    file.lines = withView(operation.isWhole && !text.includes(GAP) ? [] : file.lines, shown);
-    if (operation.isWhole && !text.includes(GAP)) file.lines = file.lines.slice(1, -1);
+    const shown = linesShown(text, { at, keptIn: kept?.result }, operation);
+    const isWhole = operation.isWhole && !text.includes(GAP);
+    file.lines = isWhole ? tidy(shown) : withView(file.lines, shown);
   }
   if (!isEdit) return;
   const origin = { at, keptIn: kept?.call, isWritten: true };
@@ -101,5 +135,5 @@ export function applyOperation(
 
 export function listFiles(files: Files): KnownFile[] {
   const lastTouch = ({ touches }: KnownFile): number => touches.at(-1)?.at ?? -Infinity;
-  return [...files.values()].flat().sort((a, b) => lastTouch(a) - lastTouch(b));
+  return [...files.byName.values()].flat().sort((a, b) => lastTouch(a) - lastTouch(b));
 }

@@ -7,9 +7,11 @@ import type { ToolRule } from "../tool-rules.js";
 import { resultText, unwrap } from "./envelope.js";
 import { errorLines, mostTelling } from "./error-lines.js";
 import { GAP, type Outcome } from "./facts.js";
-import { withoutWrapping } from "./harnesses.js";
+import { operationsGiven } from "./file-tools.js";
+import { findMark, withoutWrapping } from "./harnesses.js";
 import { readIntent, type Intent } from "./intent.js";
 import { readOldOutcome, readOutcome } from "./outcome-line.js";
+import { outlineLines } from "./outline.js";
 import { judge } from "./outcome.js";
 import { recordLines } from "./records.js";
 import type { Call } from "./spelled-call.js";
@@ -23,11 +25,17 @@ export interface FinishedCall {
   text: string;
   /** Its lines or records, less what `outcome.quote` already holds. */
   lines: string[];
+  /** What the user replied, in a result that the harness wrote. */
+  reply?: string | undefined;
+  /** A notice after the result that passes on what the user typed meanwhile. */
+  notice?: string | undefined;
   /** Whether some of its lines are gone already. */
   isPartial: boolean;
 }
 
 const QUOTE_LENGTH = 320;
+/** A result of so few lines is quoted whole: a small table with a row missing says something else. */
+const SHORT = { lines: 4, ofPlainText: 8 };
 const LONG_RECEIPT = 4000;
 const LINE_LENGTH = 400;
 // eslint-disable-next-line no-control-regex -- colour codes start with the escape character
@@ -59,8 +67,9 @@ function inPieces(lines: readonly string[]): string[] {
 }
 
 /** JSON that a harness cut off does not parse, but the text in its strings still has lines. */
-function linesOfText(text: string): string[] {
-  if (!isCutJson(text)) return text.split("\n").map((line) => line.trim());
+function linesOfText(text: string, mayNest: boolean): string[] {
+  if (!isCutJson(text))
+    return mayNest ? outlineLines(text) : text.split("\n").map((line) => line.trim());
   const plain = text.replace(JSON_ESCAPE, (escape) => JSON.parse(`"${escape}"`) as string);
   return plain
     .split("\n")
@@ -90,8 +99,29 @@ function fromMask(
   };
 }
 
-export function linesOfInput({ longInput = "" }: Intent): string[] {
-  return inPieces(longInput.split("\n").map((line) => line.trim()));
+/** What the tool gave, apart from what the harness put around it. */
+function partsOf(
+  whole: string,
+  intent: Intent,
+  isData: boolean,
+): Pick<FinishedCall, "text" | "reply" | "notice"> {
+  if (isData && intent.kind !== "command") return { text: whole.replace(COLOUR, "") };
+  const mayHoldReply =
+    intent.speech !== undefined || (intent.content === "news" && whole.startsWith("The user "));
+  const reply = mayHoldReply ? findMark("reply", whole) : undefined;
+  const own = withoutAsides(whole.slice(reply?.end));
+  const interjection =
+    own.length < whole.trim().length ? findMark("interjection", whole) : undefined;
+  const framed = intent.operations[0]?.type === "view" ? findMark("framed file", own) : undefined;
+  return {
+    text: (framed?.captured ?? withoutWrapping(own)).replace(COLOUR, ""),
+    reply: reply?.captured?.trim(),
+    notice: interjection && whole.slice(interjection.start, interjection.end),
+  };
+}
+
+export function linesOfInput(input: string): string[] {
+  return inPieces(input.split("\n").map((line) => line.trim()));
 }
 
 export function readFinishedCall(
@@ -100,24 +130,17 @@ export function readFinishedCall(
   rule: ToolRule | undefined,
   isOld: boolean,
 ): FinishedCall {
-  const intent = readIntent(call, rule?.kind ?? (rule?.describe && "action"));
+  const asked = readIntent(call, rule?.kind ?? (rule?.describe && "action"));
   const whole = resultText(answer);
   const mask = readMask(whole);
-  if (mask) return fromMask(intent, mask);
+  if (mask) return fromMask(asked, mask);
 
   const result = unwrap(answer);
   const unclipped = withoutClipMarker(result.text, GAP);
-  const isPrinted = intent.kind === "command" || !result.data;
-  const text = (isPrinted ? withoutWrapping(withoutAsides(unclipped)) : unclipped).replace(
-    COLOUR,
-    "",
-  );
-  const { verdict, exitCode, job } = judge(
-    result,
-    text,
-    intent.content,
-    intent.isCompound === true,
-  );
+  const { text, reply, notice } = partsOf(unclipped, asked, result.data !== undefined);
+  const isEdit = asked.kind === "action" && !!asked.isCovered && asked.operations.length > 0;
+  const { verdict, exitCode, job } = judge(result, text, { ...asked, isEdit });
+  const intent = { ...asked, operations: operationsGiven(asked, unclipped) };
   const isSkimmed =
     isOld &&
     intent.kind !== "report" &&
@@ -128,15 +151,19 @@ export function readFinishedCall(
     (intent.operations[0]?.type === "view" &&
       verdict !== "failed" &&
       text.length > QUOTE_LENGTH * 2);
+  const isPlainText = !result.data && intent.kind !== "command" && intent.content !== "printed";
   const lines = inPieces(
     result.data
       ? recordLines(result.data)
-      : linesOfText(isUnsplit ? head(text, LINE_LENGTH * 2) : text),
+      : linesOfText(isUnsplit ? head(text, LINE_LENGTH * 2) : text, isPlainText),
   );
 
   // An opening bracket alone would make a quote that says nothing.
   if (lines.length > 1 && !/[\p{L}\p{N}]/u.test(lines[0] ?? "")) lines.shift();
-  const isShort = !isUnsplit && lines.length <= 4 && lines.join().length <= QUOTE_LENGTH;
+  const isShort =
+    !isUnsplit &&
+    lines.length <= (isPlainText ? SHORT.ofPlainText : SHORT.lines) &&
+    lines.join().length <= QUOTE_LENGTH;
   const errors = verdict === "failed" && !isShort && !result.data ? errorsIn(text) : "";
   const opening = isShort
     ? lines
@@ -159,5 +186,14 @@ export function readFinishedCall(
     ? { verdict: "unknown", quote }
     : { verdict, quote, ...(exitCode !== undefined && { exitCode }) };
   if (isUnsplit) lines.length = Math.min(1, lines.length);
-  return { intent, outcome, job, text, lines, isPartial: isSkimmed || unclipped !== result.text };
+  return {
+    intent,
+    outcome,
+    job,
+    text,
+    lines,
+    reply,
+    notice,
+    isPartial: isSkimmed || unclipped !== result.text,
+  };
 }

@@ -18,6 +18,16 @@ export type Meaning =
   | "exit"
   /** Says that the call went through, with no exit code. */
   | "finished"
+  /** Says that an edit was made, in words that would not show it alone. */
+  | "applied"
+  /** Says that an edit was made, but not as it was asked for. */
+  | "altered"
+  /** Says that someone else has changed a file. Captures its path. */
+  | "changed outside"
+  /** Captures a file's text, where a tool puts words of its own around it. */
+  | "framed file"
+  /** Opens a result that lists a folder, from a tool that otherwise shows a file. */
+  | "listing"
   /** Says that the call goes on. Captures the job's id. */
   | "running"
   /** Says that the call failed. */
@@ -25,7 +35,15 @@ export type Meaning =
   /** Stands for a result that was never recorded. */
   | "lost"
   /** In a refusal, comes before words that the user typed. */
-  | "feedback";
+  | "feedback"
+  /** Opens a result of a call that only spoke to the user, or that the user let through. Captures their words. */
+  | "reply"
+  /** Captures what the user typed while the agent worked. */
+  | "interjection"
+  /** Captures the plan that the user accepted, where it is not the one that was put to them. */
+  | "edited plan"
+  /** In the user's message, comes before the text of the files that it names. */
+  | "attachments";
 
 type Row = [harness: string, meaning: Meaning, pattern: RegExp, sample: string];
 
@@ -49,6 +67,9 @@ export const MARKS: Row[] = [
   ["Claude Code", "running", /^(?:\w{1,12} ){1,3}in (?:the )?background[^\n]{0,20}? (?:ID|PID):? ([\w-]+)|^Monitor started \(task (\w+)/i, "Command running in background with ID: b1"],
   ["Claude Code", "running", /<task_id>([\w-]+)<\/task_id>[^]{0,120}<status>running</, "<task_id>b1</task_id>\n<status>running</status>"],
   ["Claude Code", "feedback", /\bthe user said:\s*/i, "To tell you how to proceed, the user said:\nUse tabs."],
+  ["Claude Code", "interjection", /<system-reminder>\nThe user sent (?:a new|the following) message[^\n]{0,40}:\n([^]{1,20000}?)(?=$|\n\n(?:IMPORTANT: After|This is how Claude Code|Please address this)|\n<\/system-reminder>)/, "<system-reminder>\nThe user sent a new message while you were working:\nUse tabs.\n</system-reminder>"],
+  ["Claude Code", "edited plan", /\n## Approved Plan \(edited by user\):\n([^]+)/, "Approved.\n## Approved Plan (edited by user):\n1. Test"],
+  ["Claude Code", "changed outside", /<system-reminder>\nNote: ([^\n]{1,400}?) was modified, either by the user/, "<system-reminder>\nNote: a.ts was modified, either by the user or by a linter."],
 
   ["Codex", "tag", /^(?:environment_context|user_instructions|turn_aborted|subagent_notification|recommended_plugins|collaboration_mode|skill)$/, "environment_context"],
   ["Codex", "notice", /^# [^\n]{0,80}\.md instructions[^\n]*\n\s*</, "# AGENTS.md instructions for /app\n\n<INSTRUCTIONS>"],
@@ -61,16 +82,28 @@ export const MARKS: Row[] = [
 
   ["Gemini CLI", "tag", /^(?:session_context|state_snapshot)$/, "session_context"],
   ["Gemini CLI", "wrapping", /^(?:Directory: \(root\)|(?:Error|Signal|Stderr|Background PIDs): \((?:none|empty)\)|Process Group PGID: \d+)$/, "Signal: (none)"],
+  ["Gemini CLI", "attachments", /(?:^|\n)--- Content from referenced files ---/, "--- Content from referenced files ---"],
+  ["Gemini CLI", "altered", /User modified the `\w+` (?:content )?to be/, "User modified the `new_string` content to be: 4."],
+  ["Gemini CLI", "framed file", /^\s{0,2}IMPORTANT: The file content has been truncated[^]{0,600}?\n--- FILE CONTENT \(truncated\) ---\n([^]*)/, "IMPORTANT: The file content has been truncated.\n--- FILE CONTENT (truncated) ---\nx = 1"],
 
   ["Cline", "tag", /^environment_details$/, "environment_details"],
   // What follows a tool that asks, or that ends the turn, is the user's reply.
   ["Cline", "result", /^\[(?!ask|\w{0,40}(?:completion|respon))(\w{1,80})(?: for [^]{1,2000}?)?\] Result:/, "[read_file for 'a.ts'] Result:"],
   ["Cline", "feedback", /provided the following feedback:\s*/, "The user denied this operation and provided the following feedback:\nUse tabs."],
+  ["Cline", "reply", /^(?:The user (?:has provided|approved this operation and provided) [^<]{0,200})?<(?:feedback|user_message|answer)>\n?([^]*?)\n?<\/(?:feedback|user_message|answer)>\s*/, "<user_message>\nUse tabs.\n</user_message>"],
+  ["Cline", "altered", /^The user made the following updates|editor applied the following auto-formatting|unable to apply all diff parts/, "The user made the following updates to your content:"],
+  ["Roo Code", "applied", /<operation>(?:modified|created)<\/operation>|"operation": ?"(?:modified|created)"/, "<operation>modified</operation>"],
+  ["opencode", "applied", /^\s{0,2}This file has errors, please fix/, "This file has errors, please fix"],
+  ["opencode", "framed file", /^<path>[^\n]{1,400}\n<type>file<\/type>\n<content>\n(1: [^]*)\n\n\(End of file/, "<path>a.ts</path>\n<type>file</type>\n<content>\n1: x = 1\n\n(End of file - total 1 lines)"],
+  ["MCP filesystem", "applied", /^`{3,8}diff\nIndex: /, "```diff\nIndex: a.ts"],
+  ["Aider", "notice", /^I (?:committed the changes with git hash \w+ & commit msg|have \*added these files to the chat\*|didn't see any properly formatted edits)/, "I committed the changes with git hash 0a1b2c3 & commit msg: Fix"],
+  ["Cursor", "framed file", /^Contents of [^\n]{1,400}, from line [^\n]{1,60}:\n```\n([^]*?)\n```(?:\s*$|\s+Outline of)/, "Contents of a.ts, from line 1-1 (entire file):\n```\nx = 1\n```"],
   ["Cursor", "tag", /^(?:user_info|additional_data|system_reminder|git_status|project_layout)$/, "user_info"],
   ["Copilot", "tag", /^(?:environment_info|workspace_info|editorContext|reminderInstructions|current_datetime|system_notification)$/, "workspace_info"],
 
   ["OpenHands", "result", /^EXECUTION RESULT of \[([\w.-]{1,80})\]:/, "EXECUTION RESULT of [edit]:"],
   ["OpenHands", "wrapping", /^\[(?:(?:The c|C)ommand (?:finished|completed) with|Current working directory:|Python interpreter:) .*/, "[Command finished with exit code 0]"],
+  ["OpenHands", "listing", /^Here's the files and directories up to/, "Here's the files and directories up to 2 levels deep in /app"],
   ["mini-swe-agent", "result", /^(?=<returncode>-?\d)/, "<returncode>0</returncode>"],
   ["mini-swe-agent", "exit", /^<returncode>(-?\d+)</, "<returncode>0</returncode>"],
   ["mini-swe-agent", "wrapping", /^<returncode>-?\d+<\/returncode>|^<(?:output|stdout|stderr)>|<\/(?:output|stdout|stderr)>$/, "<output>"],
@@ -88,7 +121,7 @@ for (const [, meaning, pattern] of MARKS) {
 }
 
 export interface Mark {
-  /** Where the mark ends. */
+  start: number;
   end: number;
   captured: string | undefined;
 }
@@ -97,7 +130,12 @@ export interface Mark {
 export function findMark(meaning: Meaning, text: string): Mark | undefined {
   for (const pattern of byMeaning.get(meaning) ?? []) {
     const match = pattern.exec(text);
-    if (match) return { end: match.index + match[0].length, captured: match[1] ?? match[2] };
+    if (match)
+      return {
+        start: match.index,
+        end: match.index + match[0].length,
+        captured: match[1] ?? match[2],
+      };
   }
   return undefined;
 }

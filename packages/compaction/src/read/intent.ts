@@ -2,14 +2,25 @@
 import { isRecord, parseContainer } from "../json.js";
 import { head, oneLine, shortened } from "../text.js";
 import type { ToolRule } from "../tool-rules.js";
-import { patchOperations, replacements, writeOperations, type FileOperation } from "./edits.js";
+import { isRehearsal } from "./contrary.js";
+import { patchOperations, type FileOperation } from "./edits.js";
 import type { Called } from "./facts.js";
+import {
+  fileOperations,
+  filesAtRisk,
+  isText,
+  PATH_LENGTH,
+  pathsIn,
+  type Fields,
+  type Found,
+} from "./file-tools.js";
 import type { Content } from "./outcome.js";
+import { fileName, resolved } from "./paths.js";
 import { argumentLine } from "./records.js";
-import { commandsInScript, readCommand } from "./shell.js";
+import { commandsInScript, readCommand } from "./shell/command.js";
 import type { Call } from "./spelled-call.js";
 import { todoUpdateIn, type TodoUpdate } from "./todos.js";
-import { hintsIn, keyMeaning, type Hints, type KeyMeaning } from "./tool-names.js";
+import { hintsIn, keyMeaning, type Hints } from "./tool-names.js";
 
 export interface Intent {
   /** How it is listed, where it is. */
@@ -17,11 +28,14 @@ export interface Intent {
   label: string;
   /** A script or a text of several lines, of which the label has only the start. */
   longInput?: string;
+  /** The same with the text of the files that it writes, for when it is not known to have written them. */
+  wholeInput?: string;
   content: Content;
   operations: FileOperation[];
   /** Whether the lists of files, to-dos and skills say all that there is to say, if it succeeds. */
   isCovered?: boolean;
-  isCompound?: boolean;
+  hidesFailure?: boolean;
+  isRehearsal?: boolean;
   todos?: TodoUpdate;
   skill?: string;
   /** A plan that it puts to the user. */
@@ -32,23 +46,12 @@ export interface Intent {
   question?: string;
 }
 
-type Fields = Record<string, unknown>;
-type Found = Partial<Record<KeyMeaning, unknown>>;
-
 const LABEL_LENGTH = 900;
 export const SHORT_LABEL = 240;
-const PATH_LENGTH = 400;
+const MOST_HIDDEN = 32;
 const BARE_PATH = /^(?!\w+:\/\/)(?=.*[./\\])\S+$/;
 const ONLY_SELECTS = /^\s*(?:select|show|explain|describe|with|pragma)\s/i;
 const SQL_CHANGES = /\b(?:insert|update|delete|drop|alter|create|merge|truncate|into)\b/i;
-
-const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
-
-function pathsIn(value: unknown): string[] {
-  const items: unknown[] = Array.isArray(value) ? value : [value];
-  const paths = items.map((item) => (isRecord(item) ? item.path : item)).filter(isText);
-  return paths.map((path) => oneLine(path, PATH_LENGTH));
-}
 
 function commandsIn(value: unknown): string[] {
   if (!Array.isArray(value)) return isText(value) ? [value] : [];
@@ -59,26 +62,32 @@ function commandsIn(value: unknown): string[] {
 
 function running(commands: string[], folder: unknown): Intent {
   const script = commands.join("\n");
-  const { operations, shows, isCompound } = readCommand(
+  const { operations, shows, hidesFailure } = readCommand(
     script,
     isText(folder) ? folder : undefined,
   );
-  const written = operations.find(({ type }) => type === "write");
   // The text of a file that it writes is kept with that file.
-  const shown =
-    written?.type === "write" && written.text ? script.replace(written.text, "…") : script;
+  let shown = script;
+  for (const operation of operations.slice(0, MOST_HIDDEN))
+    if (operation.type === "write" && operation.text) shown = shown.replace(operation.text, "…\n");
   const lines = head(shown, 2 * LABEL_LENGTH)
     .split("\n")
     .filter((line) => line.trim());
-  const label = shortened(oneLine(lines.join(" ⏎ "), Infinity), LABEL_LENGTH);
+  // The same command in another folder is another call.
+  const place = isText(folder) ? oneLine(fileName(resolved(folder)), 60) : "";
+  const label = shortened(
+    oneLine(lines.join(" ⏎ "), Infinity) + (place && ` (in ${place})`),
+    LABEL_LENGTH,
+  );
   const isCovered = operations[0]?.type === "view";
   return {
     ...(lines.length > 2 && label.length > SHORT_LABEL && { longInput: shown }),
+    ...(shown !== script && { wholeInput: script }),
     kind: "command",
     label,
     content: shows ? "shown" : "printed",
     operations,
-    isCompound,
+    hidesFailure,
     isCovered,
   };
 }
@@ -94,27 +103,6 @@ function onFiles(name: string, operations: FileOperation[]): Intent {
     operations,
     isCovered: true,
   };
-}
-
-function fileOperations(
-  fields: Fields,
-  found: Found,
-  hints: Hints,
-  stated: ToolRule["kind"],
-): FileOperation[] {
-  const paths = pathsIn(found.path);
-  const [path = ""] = paths;
-  const isFileTool = hints.isAboutFiles || replacements(path, fields).length > 0;
-  if (stated === "read" || (!stated && hints.isAboutFiles && hints.reads)) {
-    if (paths.length !== 1) return paths.map((each) => ({ type: "mention", path: each }));
-    const firstLine =
-      Number(Array.isArray(found.range) ? found.range[0] : fields.offset) || undefined;
-    return [{ type: "view", path, isWhole: found.range === undefined, firstLine }];
-  }
-  const writes = stated === "write" || (!stated && isFileTool && (hints.overwrites || hints.edits));
-  return writes
-    ? paths.flatMap((each) => writeOperations(each, fields, !hints.edits || hints.overwrites))
-    : [];
 }
 
 function onlyLooks(fields: Fields, { query }: Found, hints: Hints): boolean {
@@ -138,7 +126,7 @@ function bookkeeping(
     return { kind: "lookup", content: "shown", skill: oneLine(skill, 120), isCovered: true };
   const todos = todoUpdateIn(fields, hints.words);
   if (todos) return { todos, isCovered: true };
-  if (hints.words.includes("plan") && isText(fields.plan) && fields.plan.length > 60)
+  if (hints.words.includes("plan") && isText(fields.plan) && /\n|.{60}/.test(fields.plan))
     return { plan: fields.plan, isCovered: true };
   const speech =
     hints.speaks && hints.words.length <= 2 && (fields.thought ?? fields.message ?? fields.result);
@@ -177,16 +165,17 @@ export function readIntent(call: Call, stated: ToolRule["kind"]): Intent {
   const listedAs = (kind: Called["kind"]): Intent => ({
     kind,
     label: `${name}(${shortened(values, LABEL_LENGTH)})`,
+    ...(isRehearsal(fields) && { isRehearsal: true }),
     ...(longTexts.length > 0 && { longInput: longTexts.join("\n") }),
     content: kind === "action" ? (found.script ? "printed" : "news") : "shown",
-    operations: [],
+    operations: kind === "action" && !isRehearsal(fields) ? filesAtRisk(fields, hints) : [],
   });
   if (stated === "action" || stated === "lookup" || stated === "report") return listedAs(stated);
   if (stated === "question" || (!stated && hints.isAboutUser))
     return {
       ...listedAs("lookup"),
       asksUser: true,
-      question: [fields.question, text, values].find(isText) ?? "",
+      question: [fields.question, fields.response, text, values].find(isText) ?? "",
     };
 
   const isShell = stated === "command" || hints.isShell;
@@ -201,7 +190,7 @@ export function readIntent(call: Call, stated: ToolRule["kind"]): Intent {
     ...commands.filter((each) => each.includes("*** Begin Patch")),
   ].find(isText);
   const patched = patch ? patchOperations(patch) : [];
-  if (patched.length > 0) return onFiles(name, patched);
+  if (patched.length > 0 && !isRehearsal(fields)) return onFiles(name, patched);
   if (commands.length === 0 && text) commands = commandsInScript(text);
   if (commands.length > 0)
     return running(
@@ -215,10 +204,11 @@ export function readIntent(call: Call, stated: ToolRule["kind"]): Intent {
       ...listedAs("action"),
       label: `${name}(…)`,
       ...(own.skill && { label: listedAs("lookup").label }),
+      operations: [],
       ...own,
     };
   const operations = fileOperations(fields, found, hints, stated);
-  if (operations.length > 0) return onFiles(name, operations);
+  if (operations.length > 0 && !isRehearsal(fields)) return onFiles(name, operations);
   const delegates =
     hints.delegates &&
     (hints.words.includes("agent") || hints.words.includes("delegate") || isText(fields.prompt));

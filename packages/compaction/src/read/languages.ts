@@ -4,6 +4,8 @@
 export type Cue =
   /** A result says that the call failed. */
   | "failure"
+  /** It uses a word of failure to say that there was none. */
+  | "clean"
   /** It says that a person or a policy did not let the call run. */
   | "refusal"
   /** It says that the call succeeded. */
@@ -29,15 +31,17 @@ interface Language {
 export const LANGUAGES: Language[] = [
   { name: "English", cues: {
     failure: ["errors?|failed|failure|fatal|exception|unable to|cannot|can't|could not|couldn't|not found|no such|does not exist|invalid|timed out|permission denied|access denied|forbidden|unauthori[sz]ed|aborted|insufficient|unsuccessful", "The upload timed out."],
+    clean: ["(?:no|0|zero|without) (?:errors?|failures?|failed)|(?:errors?|failed|failures?)[:=] ?(?:0|none|null|false)", "Finished with no errors."],
     refusal: ["(?:execution|call|tool use|tool|command|operation|action|edit|change|plan) (?:was |has been |is )?(?:not approved|rejected|denied|declined|refused|blocked by)|user (?:has )?(?:denied|rejected|refused|declined|cancell?ed|skipped|did not approve|doesn't want|does not want|chose not)|(?:denied|rejected|refused|declined|cancell?ed|aborted|interrupted) by (?:the )?user|^refused by|permission to use [^\\n]{1,80} denied", "Tool execution was not approved."],
     success: ["ok|done|success|successful|successfully|succeeded|saved|written|wrote|overwrote|created|updated|edited|modified|replaced|applied|appended|inserted|deleted|removed|sent|completed|approved", "Saved 3 rows."],
     doubt: ["not|no|nothing|none|never|\\p{L}+n['’]t|0|zero|will|would|should|must|may|might|if|unless|until|before|once|but|only|since|already|partial*|pending|waiting|awaiting|queued|being|skipp*|reject*|den(?:y|ied)|declin*|refus*|block*|cancel*|revert*|rolled|requir*|needs?|please|try|dry.run|preview|conflict*|unexpected*|another|elsewhere", "It will be saved later."],
-    rule: ["never|always|must|only|do not|don['’]t|avoid|make sure|remember|from now on|at most|at least|no more than|prefer*|allergic|deadline|budget", "Never push to main."],
+    rule: ["never|always|must|only|do not|don['’]t|avoid|make sure|remember|from (?:now|here) on|going forward|provided that|unless|at most|at least|no more than|prefer*|allergic|deadline|budget", "Never push to main."],
     correction: ["actually|instead|no longer|any ?more|rather|changed? my mind|scratch that|correction|on second thought|forget|cancel that|i meant?|sorry|wait|after all", "Actually, make it Friday."],
     assent: ["y|yes|yeah|yep|ok|okay|sure|fine|agreed|confirm*|correct|go ahead|go for it|do it|do that|please do|proceed|sounds good|that works|perfect|let['’]s|lgtm|approved?", "Yes, go ahead."],
   } },
   { name: "Spanish", cues: {
     failure: ["error|fall[oó]|fallid[oa]|no se pudo|no se puede|no encontrad[oa]|no existe|inválid[oa]|denegad[oa]|insuficiente", "No se pudo guardar."],
+    clean: ["(?:sin|ningún) error*|error*: ningun[oa]", "Terminó sin errores."],
     refusal: ["usuario (?:rechazó|denegó|canceló|no aprobó)|(?:rechazad|denegad|cancelad)[oa] por el usuario", "El usuario rechazó la operación."],
     success: ["éxito|exitosamente|correctamente|guardad[oa]|cread[oa]|actualizad[oa]|enviad[oa]", "Archivo guardado."],
     doubt: ["no|sin|nunca|pero|será|pendiente|rechazad[oa]", "Será guardado mañana."],
@@ -47,6 +51,7 @@ export const LANGUAGES: Language[] = [
   } },
   { name: "Portuguese", cues: {
     failure: ["erro|falha|falhou|não foi possível|não encontrad[oa]|negad[oa]", "Falha ao salvar."],
+    clean: ["(?:sem|nenhum) erros?|erros?: nenhum", "Erro: nenhum."],
     refusal: ["(?:usuário|utilizador) (?:recusou|negou|rejeitou|cancelou)|(?:recusad|negad|rejeitad)[oa] pelo (?:usuário|utilizador)", "O usuário recusou a ação."],
     success: ["sucesso|salv[oa]|criad[oa]|atualizad[oa]|concluíd[oa]", "Arquivo salvo."],
     doubt: ["não|sem|mas|pendente|recusad[oa]", "Ainda não foi salvo."],
@@ -56,6 +61,7 @@ export const LANGUAGES: Language[] = [
   } },
   { name: "French", cues: {
     failure: ["erreur|échec|échoué*|impossible|introuvable|invalide|insuffisant*", "Échec de l'envoi."],
+    clean: ["(?:sans|aucune) erreurs?|erreurs? ?: aucune", "Terminé sans erreur."],
     refusal: ["utilisateur a (?:refusé|rejeté|annulé)|(?:refusé|rejeté|annulé)e? par l['’]utilisateur", "Action refusée par l'utilisateur."],
     success: ["succès|réussie?|enregistrée?|créée?|mise? à jour|envoyée?", "Fichier enregistré."],
     doubt: ["pas|non|aucune?|sans|mais|sera|en attente|refusée?", "Fichier non enregistré."],
@@ -65,6 +71,7 @@ export const LANGUAGES: Language[] = [
   } },
   { name: "German", cues: {
     failure: ["fehler|fehlgeschlagen|nicht gefunden|nicht möglich|konnte nicht|ungültig|verweigert", "Speichern fehlgeschlagen."],
+    clean: ["(?:ohne|keine?) fehler|fehler: keine?r?", "Ohne Fehler beendet."],
     refusal: ["vom (?:be)?nutzer (?:abgelehnt|abgebrochen|verweigert)|(?:be)?nutzer hat [^\\n]{0,40}abgelehnt", "Vom Benutzer abgelehnt."],
     success: ["erfolgreich|gespeichert|erstellt|aktualisiert|gesendet|erledigt", "Datei gespeichert."],
     doubt: ["nicht*|kein*|ohne|aber|wird|ausstehend|abgelehnt", "Datei nicht gespeichert."],
@@ -74,6 +81,7 @@ export const LANGUAGES: Language[] = [
   } },
   { name: "Russian", cues: {
     failure: ["ошибк*|сбой|не удалось|невозможно|не найден*|недостаточно|запрещ*", "Не удалось сохранить."],
+    clean: ["(?:без|нет) ошибок|ошибк*: нет", "Ошибки: нет."],
     refusal: ["пользователь (?:отклонил|отказал*|отменил|запретил)|(?:отклон|отмен)* пользователем", "Пользователь отклонил вызов."],
     success: ["успешно|готово|сохран[её]н[аоы]?|создан[аоы]?|обновл[её]н[аоы]?|отправлен[аоы]?", "Файл сохранён."],
     doubt: ["не|нет|без|но|будет|ожида*|отклон*", "Файл не сохранён."],
@@ -83,6 +91,7 @@ export const LANGUAGES: Language[] = [
   } },
   { name: "Chinese", isUnspaced: true, cues: {
     failure: ["错误|錯誤|失败|失敗|异常|无法|無法|未找到|找不到|不存在|超时|不足", "保存失败"],
+    clean: ["(?:无|無|没有|沒有)(?:错误|錯誤|异常)", "没有错误"],
     refusal: ["用[户戶]已?(?:拒绝|拒絕|取消|未批准)", "用户拒绝了此操作"],
     success: ["成功|已保存|已创建|已更新|已写入|已发送|已完成", "文件已保存"],
     doubt: ["不|未|没|沒|无|但|将|待|拒绝|取消", "保存未成功"],
@@ -92,6 +101,7 @@ export const LANGUAGES: Language[] = [
   } },
   { name: "Japanese", isUnspaced: true, cues: {
     failure: ["エラー|失敗|できません|見つかりません|存在しません|タイムアウト|無効", "保存できませんでした"],
+    clean: ["エラー(?:なし|無し|はありません)", "エラーなしで終了"],
     refusal: ["ユーザー?(?:が|により|によって)[^\\n]{0,20}(?:拒否|キャンセル|却下)", "ユーザーが実行を拒否しました"],
     success: ["(?:保存|作成|更新|送信|完了)(?:しました|されました)", "ファイルを保存しました"],
     doubt: ["ません|ない|ですが|ましたが|予定|保留|拒否|却下", "保存されていません"],
@@ -101,6 +111,7 @@ export const LANGUAGES: Language[] = [
   } },
   { name: "Korean", isUnspaced: true, cues: {
     failure: ["오류|에러|실패|수 없|시간 초과", "저장에 실패했습니다"],
+    clean: ["(?:오류|에러)가? ?없", "오류 없이 끝났습니다"],
     refusal: ["사용자가[^\\n]{0,20}(?:거부|거절|취소)", "사용자가 실행을 거부했습니다"],
     success: ["성공|(?:저장|생성|완료|전송)(?:했|되었|됐)", "파일이 저장되었습니다"],
     doubt: ["않|못|없|지만|대기|거부|거절", "저장되지 않았습니다"],
@@ -131,4 +142,12 @@ export function findCue(cue: Cue, text: string): RegExpExecArray | null {
 
 export function hasCue(cue: Cue, text: string): boolean {
   return findCue(cue, text) !== null;
+}
+
+/** `text` in lower case, without the words of that cue. */
+export function withoutCue(cue: Cue, text: string): string {
+  let rest = text.toLowerCase();
+  for (let found; (found = findCue(cue, rest));)
+    rest = `${rest.slice(0, found.index)} ${rest.slice(found.index + found[0].length)}`;
+  return rest;
 }

@@ -40,5 +40,5 @@ export function readOldOutcome(line: string): Outcome {
   const outcome = readOutcome(line || "ok") ?? { verdict: "ok", quote: line };
   const { verdict, quote } = outcome;
   if (verdict !== "ok" || !quote) return outcome;
-  return { verdict: judge({ text: quote }, quote, "news", false).verdict, quote };
+  return { verdict: judge({ text: quote }, quote, { content: "news", label: "" }).verdict, quote };
 }

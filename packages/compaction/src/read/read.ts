@@ -4,13 +4,14 @@ import { noteInMask, originOf, withoutClipMarker } from "../markers.js";
 import { attachedText, opaqueText } from "../opaque.js";
 import { oneLine } from "../text.js";
 import { readOnlyHints, ruleFor, type ToolRules } from "../tool-rules.js";
-import { endJob, enterCall, jobNamedIn, trackCall, type Reading } from "./calls.js";
+import { enterCall, trackCall, type Reading } from "./calls.js";
 import { resultText } from "./envelope.js";
 import { callsByResult } from "./exchanges.js";
 import { GAP, isUsers, type Facts, type Said } from "./facts.js";
-import { indexFiles, listFiles } from "./files.js";
+import { indexFiles, listFiles, noteOutsideChange } from "./files.js";
 import { readFinishedCall, type FinishedCall } from "./finished-call.js";
 import { findMark } from "./harnesses.js";
+import { followNotice } from "./jobs.js";
 import type { Call } from "./spelled-call.js";
 import { resultMark, skillNamedBy, usersWords } from "./user-text.js";
 
@@ -54,6 +55,22 @@ function wordsIn(part: Part, role: Message["role"]): Words | undefined {
   return own
     ? { by: "user", text: own }
     : { by: "harness", text: note === undefined ? notice : `${note} ${GAP}`.trim() };
+}
+
+/** The texts of a user's message from where a harness begins to paste in the files that it names. */
+function attachedTexts({ role, parts }: Message): Map<Part, Words> {
+  const texts = role === "user" ? parts.filter((part) => part.type === "text") : [];
+  const first = texts.findIndex(({ text }) => findMark("attachments", text));
+  return new Map(
+    (first === -1 ? [] : texts.slice(first)).map((part, index) => {
+      const start = index === 0 ? (findMark("attachments", part.text)?.start ?? 0) : 0;
+      const own = usersWords(part.text.slice(0, start));
+      return [
+        part,
+        own ? { by: "user", text: `${own} ${GAP}` } : { by: "attachment", text: part.text.trim() },
+      ];
+    }),
+  );
 }
 
 /** A request is open until the assistant ends a turn with words. */
@@ -128,9 +145,11 @@ export function createReader(
     for (const message of messages) {
       const { role, parts } = message;
       const isKept = stays(message);
+      const attached = attachedTexts(message);
       if (role === "assistant") [at, skillFollows] = [at + 1, false];
       for (const part of parts) {
         const call = calls.get(part);
+        if (role !== "assistant" && !isKept) noteOutsideChange(reading.files, resultText(part));
         if (call || part.type === "tool-call") answer = undefined;
         if (call) {
           const read = readCall(call, part);
@@ -150,7 +169,7 @@ export function createReader(
             read.lines.length === 0;
           continue;
         }
-        const words = wordsIn(part, role);
+        const words = attached.get(part) ?? wordsIn(part, role);
         if (!words?.text) continue;
         const skill = role !== "assistant" && skillNamedBy(words.text);
         if (skill && !isKept)
@@ -161,8 +180,7 @@ export function createReader(
         skillFollows = false;
         if (isSkill) continue;
 
-        const job = words.by === "harness" && !isKept ? jobNamedIn(reading, words.text) : undefined;
-        if (job && /\b(?:completed|failed|killed|stopped)\b/.test(words.text)) endJob(reading, job);
+        if (words.by === "harness" && !isKept) followNotice(reading.jobs, words.text);
         if (words.by === "assistant") [answer, reply] = [at, part];
         if (words.by === "user") lastAnswer = answer ?? lastAnswer;
         const reference =

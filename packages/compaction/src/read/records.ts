@@ -120,6 +120,9 @@ export function recordLines(value: object): string[] {
   return lines;
 }
 
+/** Whether it is a line of JSON's, or a record that an outline has put on one line. */
 export function isRecordLine(line: string): boolean {
-  return /^[ …]{0,12}(?:[\w.]{1,120}: )?\w{1,60}=/.test(line);
+  return (
+    /^[ …]{0,12}(?:[\w.]{1,120}: )?\w{1,60}=/.test(line) || / ⏎ (?:[\w -]{1,60}: |<)/.test(line)
+  );
 }

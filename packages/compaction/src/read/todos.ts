@@ -17,6 +17,7 @@ export interface TodoUpdate {
 const STATUS =
   /^(?:pending|todo|not.?started|in.?progress|doing|completed?|done|cancell?ed|blocked|deleted)$/i;
 const LIST_WORD = /^(?:todos?|plan|tasks?|checklist)$/;
+const BOXES: Record<string, string> = { " ": "pending", "-": "in_progress", x: "completed" };
 const TEXT_KEYS = ["content", "step", "subject", "title", "text", "task", "description"];
 /** A task with more fields than this is a record in some other system, and making it is an action. */
 const MOST_FIELDS = 3;
@@ -40,12 +41,24 @@ function itemIn(fields: Record<string, unknown>): Item {
   };
 }
 
+/** The items of a text that is a Markdown checklist and nothing else. */
+function checklistIn(text: string): { text: string; status: string }[] | undefined {
+  const lines = text.trim().split(/\s{0,4}\n\s{0,40}/);
+  const items = lines.flatMap((line) => {
+    const [, box = "", item] = /^(?:[-*] )?\[(.)\] (.+)/.exec(line) ?? [];
+    const status = BOXES[box.toLowerCase()];
+    return item && status ? { text: item, status } : [];
+  });
+  return items.length === lines.length ? items : undefined;
+}
+
 export function todoUpdateIn(
   fields: Record<string, unknown>,
   words: readonly string[],
 ): TodoUpdate | undefined {
   const isAboutList = words.some((word) => LIST_WORD.test(word));
-  for (const [key, list] of Object.entries(fields)) {
+  for (const [key, value] of Object.entries(fields)) {
+    const list = typeof value === "string" && LIST_WORD.test(key) ? checklistIn(value) : value;
     if (!Array.isArray(list)) continue;
     const isTheList = wordsOf(key).some((word) => LIST_WORD.test(word));
     const items = list

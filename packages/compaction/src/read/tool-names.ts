@@ -3,7 +3,9 @@ import { memoized, wordsOf } from "../text.js";
 
 const WORDS = {
   overwrites: /^(?:write|create|save|overwrite)$/,
-  edits: /^(?:edit|multiedit|replace|patch|insert|append|update|modify)$/,
+  edits: /^(?:edit|multiedit|replace|patch|insert|append|update|modify|undo)$/,
+  removes: /^(?:delete|remove|rm)$/,
+  moves: /^(?:move|rename|mv)$/,
   acts: /^(?:send|post|set|add|delete|remove|cancel|submit|issue|apply|process|book|pay|charge|close|move|run|execute|upload)$/,
   reads: /^(?:read|view|cat|open|show|load|get)$/,
   looks:
@@ -18,7 +20,7 @@ const WORDS = {
 };
 /** Words that name no other thing than a file, so `create_file` writes one and `create_refund` does not. */
 const FILE_WORD =
-  /^(?:files?|to|in|or|str|string|text|content|lines?|editor|based|tool|multi|multiple|many|notebook|diff|apply|search|fs|filesystem|local|new|block|\d*)$/;
+  /^(?:files?|to|in|or|str|string|text|contents?|lines?|editor|based|tool|multi|multiple|many|notebook|diff|apply|search|fs|filesystem|local|new|block|\d*)$/;
 
 export type Hints = Record<keyof typeof WORDS | "isAboutFiles" | "isAboutUser", boolean> & {
   words: readonly string[];
@@ -53,7 +55,7 @@ export const hintsIn = memoized((name): Hints => {
       /^files?$/.test(words.at(-1) ?? "") ||
       words.every((word) => FILE_WORD.test(word) || isFileVerb(word)),
     isAboutUser:
-      /^(?:(?:ask|request|get)_(?:user|human|followup)(?:_(?:questions?|input))?|ask(?:_questions?)?|question|human(?:_input)?|clarify)$/.test(
+      /^(?:(?:ask|request|get)_(?:user|human|followup)(?:_(?:questions?|input))?|ask(?:_questions?)?|question|human(?:_input)?|clarify|plan_mode_respond)$/.test(
         words.join("_"),
       ) && words.join("_") !== "get_user",
   };
@@ -61,10 +63,12 @@ export const hintsIn = memoized((name): Hints => {
 
 const KEYS = {
   path: /^(?:(?:absolute|relative|target|notebook)_)?(?:file_?)?(?:paths?|files?|filenames?|file_name)$/,
+  source: /^(?:source|src|from|old)(?:_path)?$/,
+  target: /^(?:destination|dest|dst|to|new)(?:_path)?$/,
   command: /^(?:(?:(?:shell|bash)_)?(?:cmd|commands?|command_?line)|argv)$/,
   script: /^(?:script|code)$/,
   patch: /^(?:patch|diff)(?:_text)?$/,
-  folder: /^(?:workdir|cwd|working_dir(?:ectory)?)$/,
+  folder: /^(?:workdir|cwd|dir_path|(?:working_)?dir(?:ectory)?)$/,
   query: /^(?:sql|query|statement|sql_query)$/,
   range: /^(?:offset|limit|view_range|(?:start|end)_line\w*|line_\w+|lines|head|tail|pages?)$/,
   tool: /^tool(?:_name)?$/,

@@ -45,7 +45,11 @@ export function skillNamedBy(text: string): string | undefined {
 /** What the user wrote in a user-role text that answers no call. Empty if a harness wrote it all. */
 export function usersWords(text: string): string {
   if (findMark("notice", opening(text)) || skillNamedBy(text)) return "";
-  return withoutAsides(text).trim() || typedCommand(text);
+  const mark = findMark("interjection", text);
+  const interjection = mark && text.slice(0, mark.start).trim() === "" ? mark.captured : undefined;
+  return [interjection, withoutAsides(text).trim() || typedCommand(text)]
+    .filter(Boolean)
+    .join("\n");
 }
 
 /** The mark by which a user-role text is a result, given that a call came just before it. */

@@ -33,9 +33,12 @@ export const CALL_LABELS: Record<Called["kind"], string> = {
 export const LIST_TAGS = {
   read: "files-read",
   changed: "files-changed",
+  removed: "files-removed",
   skills: "skills-loaded",
   todos: "todo-list",
 };
+/** Follows the path of a file whose text a later command may have rewritten. */
+export const IN_DOUBT = " may-have-changed";
 export const ARROW = " → ";
 /** Stands on a line of its own where something that was said is left out. */
 export const TALK_GAP = "…";

@@ -1,4 +1,4 @@
-import { noFacts, type Called, type Facts, type Said } from "../read/facts.js";
+import { noFacts, type Called, type Facts, type KnownFile, type Said } from "../read/facts.js";
 import { LEDGER_KINDS } from "../read/ledger.js";
 import { noteInOutcome, readOutcome } from "../read/outcome-line.js";
 import {
@@ -12,7 +12,7 @@ import {
   type Recap,
 } from "./layout.js";
 
-const OPENING = /^<([a-z-]+)( open)?(?: ref=(w\d{9}))?(?: path="(.*)")?>$/s;
+const OPENING = /^<([a-z-]+)( open)?(?: ref=(w\d{9}))?(?: path="(.*)"( may-have-changed)?)?>$/s;
 const OMITTED = /^<omitted((?: [a-z]+=\d+)+)\/>$/;
 
 function keyOf<Key extends string>(
@@ -37,13 +37,13 @@ function callIn(line: string, kind: Called["kind"]): Called | undefined {
       outcome,
       length: note.includes("in part") ? 0 : number(/from (\d+) lines/),
       times: number(/^(\d+) times/),
-      later: /(?:worked|run again|ended) later/.exec(note)?.[0] as Called["later"],
+      later: /(?:worked|run again|checked|ended) later/.exec(note)?.[0] as Called["later"],
       reference: /w\d{9}/.exec(note)?.[0],
     }
   );
 }
 
-function enterFiles({ files }: Facts, status: "read" | "changed", paths: readonly string[]): void {
+function enterFiles({ files }: Facts, status: KnownFile["status"], paths: readonly string[]): void {
   const shown = new Map(files.map((file) => [file.path, file]));
   const unshown = paths
     .filter((path) => !shown.has(path))
@@ -57,7 +57,7 @@ function enterFiles({ files }: Facts, status: "read" | "changed", paths: readonl
 /** Enters a tag with its text, and says whether it is one of this version's. */
 function enterBlock(
   recap: Recap,
-  [, tag, open, reference, path]: RegExpExecArray,
+  [, tag, open, reference, path, doubt]: RegExpExecArray,
   text: string,
   followsGap: boolean,
 ): boolean {
@@ -83,7 +83,12 @@ function enterBlock(
       path: unescape(path),
       status: "read",
       touches: [],
-      lines: lines.map((line) => ({ text: line, at: 0, among: lines.length })),
+      lines: lines.map((line) => ({
+        text: line,
+        at: 0,
+        among: lines.length,
+        ...(doubt && { mayHaveChanged: true }),
+      })),
     });
   } else return false;
   return true;

@@ -12,6 +12,7 @@ import {
   ARROW,
   CALL_LABELS,
   escape,
+  IN_DOUBT,
   LIST_TAGS,
   ROOT_TAG,
   SPEAKERS,
@@ -79,6 +80,13 @@ function writeEvent(event: Event, index: number): string {
 const list = (tag: string, entries: readonly string[]): string =>
   entries.length > 0 ? block(tag, entries.join("\n")) : "";
 
+function writeFileText({ path, lines }: KnownFile): string {
+  if (lines.length === 0) return "";
+  const doubt = lines.some(({ mayHaveChanged }) => mayHaveChanged) ? IN_DOUBT : "";
+  const text = lines.map((line) => line.text).join("\n");
+  return block("file-text", text, ` path="${escape(path)}"${doubt}`);
+}
+
 function writeFiles(files: readonly KnownFile[]): string[] {
   const paths = (isListed: (file: KnownFile) => boolean): string[] =>
     files.filter(isListed).map(({ path }) => path);
@@ -87,14 +95,12 @@ function writeFiles(files: readonly KnownFile[]): string[] {
       LIST_TAGS.read,
       paths(({ status, lines }) => status === "read" && lines.length === 0),
     ),
-    ...files.map(({ path, lines }) =>
-      lines.length > 0
-        ? block("file-text", lines.map(({ text }) => text).join("\n"), ` path="${escape(path)}"`)
-        : "",
-    ),
-    list(
-      LIST_TAGS.changed,
-      paths(({ status }) => status === "changed"),
+    ...files.map(writeFileText),
+    ...(["changed", "removed"] as const).map((kind) =>
+      list(
+        LIST_TAGS[kind],
+        paths(({ status }) => status === kind),
+      ),
     ),
   ];
 }

@@ -1,7 +1,8 @@
 // What the agent did, and what came back.
 import { briefCall, wentWrong, type Called, type Event } from "../read/facts.js";
 import { isRecordLine } from "../read/records.js";
-import { publishingPart } from "../read/shell.js";
+import { publishingPart } from "../read/shell/command.js";
+import { findNames, isId } from "./names.js";
 import { makePiece, type Piece, type Scales } from "./piece.js";
 import { weighInputLines, weighLines } from "./result-lines.js";
 import { seen, uttered, type Term } from "./terms.js";
@@ -10,6 +11,10 @@ import { faded, WEIGHTS } from "./weights.js";
 /** What a call's line takes beside its label and its quote. */
 const TOKENS = { call: 5, note: 6, reference: 7 };
 
+const MAY_HAVE_WORKED = /timed?.?out|\b504\b|may have|partial|connection (?:reset|lost|closed)/i;
+
+const mayHaveWorked = ({ outcome }: Called): boolean =>
+  outcome?.verdict === "lost" || MAY_HAVE_WORKED.test(outcome?.quote ?? "");
 const isRunning = ({ outcome, later }: Called): boolean => outcome?.verdict === "running" && !later;
 const actionName = ({ kind, label }: Called): string =>
   (kind === "command" ? publishingPart(label) : label.split("(", 1)[0]) ?? "";
@@ -20,16 +25,20 @@ const acts = ({ kind, label }: Called): boolean =>
 
 /** `alike` counts the later actions of the same tool: the hundredth click tells less than one refund. */
 function worthOfCall(call: Called, age: number, alike: number): number {
-  const { action, error, command, lookup } = WEIGHTS;
+  const { action, error, newError, command, lookup } = WEIGHTS;
   const acted = acts(call) ? (action.each * faded(age, action)) / Math.sqrt(1 + alike) : 0;
-  if (wentWrong(call))
-    return Math.max(acted / 2, error.each * faded(age, error)) * (call.later ? error.mended : 1);
+  if (wentWrong(call)) {
+    const worth = Math.max(acted / 2, error.each * faded(age, error));
+    if (!call.later) return worth + newError.each * faded(age, newError) ** 2;
+    return worth * error.mended;
+  }
   const routine = call.kind === "command" ? command : lookup;
   return acted || routine.each * faded(age, routine);
 }
 
 function poolFor(call: Called): Piece["pool"] {
-  if (acts(call) || (wentWrong(call) && !call.later)) return "deeds";
+  if (wentWrong(call) && !call.later) return "errors";
+  if (acts(call)) return call.kind === "action" ? "actions" : "deeds";
   if (call.kind === "command") return "commands";
   return isRecordLine(call.outcome?.quote ?? "") ? "records" : "lists";
 }
@@ -49,7 +58,8 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
       tokens,
       terms,
       voice: voice.tool,
-      pool: form === "full" && isLong && pool !== "deeds" && pool !== "records" ? undefined : pool,
+      pool:
+        form === "full" && isLong && (pool === "commands" || pool === "lists") ? undefined : pool,
     });
   }
   const asked = vocabulary.terms(call.label, uttered(mention.call, age));
@@ -85,11 +95,30 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
   return pieces;
 }
 
+/**
+ * A call misleads if it is shown without later news of its subject: a run that passed without the one
+ * that failed, a booking without its cancellation, a failure without its retry, a job without its end.
+ */
+function subjectsOf(call: Called): { brings: string[]; awaits: string[] } {
+  const { kind, label, outcome, later } = call;
+  const ids = (as: string, text = ""): string[] =>
+    findNames(text).flatMap((name) => (isId(name) ? `${as} ${name}` : []));
+  const [brings, awaits] = [[`call ${label}`], [`call ${label}`]];
+  if (acts(call)) (wentWrong(call) ? awaits : brings).push(`retry ${actionName(call)}`);
+  if (kind === "action") {
+    brings.push(...ids("changes", label));
+    awaits.push(...ids("changes", `${label} ${outcome?.quote}`));
+  }
+  if (kind !== "command") brings.push(...ids("checks", label));
+  if (later === "checked later") awaits.push(...ids("checks", outcome?.quote));
+  return { brings, awaits };
+}
+
 export function weighCalls(events: readonly Event[], scales: Scales): Piece[] {
   const pieces: Piece[] = [];
   const actions = new Map<string, number>();
-  /** For each kind of action, the next one that did not go wrong. */
-  const retries = new Map<string, Piece | undefined>();
+  /** For each subject, the next call that brought news of it. */
+  const news = new Map<string, Piece>();
   for (const event of events.toReversed()) {
     if (event.type !== "called") continue;
     const action = acts(event) ? actionName(event) : undefined;
@@ -98,11 +127,15 @@ export function weighCalls(events: readonly Event[], scales: Scales): Piece[] {
     const own = piecesOf(event, alike, scales);
     if (!scales.isAtStake(event.keptIn)) continue;
     for (const piece of own) pieces.push(piece);
-    if (action === undefined || event.keptIn) continue;
-    // A failure that is shown without its retry would have the agent do the thing again.
-    const retry = retries.get(action);
-    if (!wentWrong(event)) retries.set(action, own[0]);
-    else if (retry) for (const piece of own.slice(0, 2)) piece.needs.push(retry);
+    const [name] = own;
+    if (!name || event.keptIn) continue;
+    const { brings, awaits } = subjectsOf(event);
+    const later = new Set(awaits.flatMap((subject) => news.get(subject) ?? []));
+    for (const piece of [name, name.within]) piece?.needs.push(...later);
+    // The retry alone would hide that the thing may have been done twice.
+    const retry = acts(event) && mayHaveWorked(event) ? news.get(`call ${event.label}`) : undefined;
+    for (const piece of [retry, retry?.within]) piece?.needs.push(name);
+    for (const subject of brings) news.set(subject, name);
   }
   return pieces;
 }

@@ -1,6 +1,6 @@
 // What the agent is working on: files, and their text in blocks of a few lines.
 import { sum } from "../numbers.js";
-import type { FileLine, KnownFile } from "../read/facts.js";
+import { ledgerKindOfFile, type FileLine, type KnownFile } from "../read/facts.js";
 import { isGap } from "../read/file-text.js";
 import { allTerms, makePiece, type Piece, type Scales } from "./piece.js";
 import { seen, uttered } from "./terms.js";
@@ -105,7 +105,7 @@ export function weighFiles(files: readonly KnownFile[], scales: Scales): Piece[]
       attention: sum(mentions, (each) => each.attention),
     });
     const pathTokens = count(file.path) + 1;
-    const isChanged = file.status === "changed";
+    const isChanged = ledgerKindOfFile(file) === "changed";
     const name = makePiece(file, "name", {
       tokens: pathTokens,
       worth: isChanged

@@ -1,5 +1,5 @@
 // What in a text is a name: an identifier, an id, a part of a path, or a number.
-import { hasExtension } from "../read/shell.js";
+import { hasExtension } from "../read/paths.js";
 import { WEIGHTS } from "./weights.js";
 
 /** A whole run of name characters, unless it is a short ordinary word that is not called or in a path. */
@@ -38,4 +38,9 @@ export function findNames(text: string): string[] {
 export function likenessToName(name: string): number {
   if (PLAIN_NUMBER.test(name)) return WEIGHTS.name.number;
   return PLAIN_WORD.test(name) ? WEIGHTS.name.plainWord : 1;
+}
+
+/** Whether a name is a record's id, and not a word, an amount or a date. */
+export function isId(name: string): boolean {
+  return /\d/.test(name) && !PLAIN_NUMBER.test(name);
 }

@@ -1,4 +1,5 @@
 // The lines of a result or of a long input, each of which can be kept alone.
+import { hasContraryField } from "../read/contrary.js";
 import { briefLine, wentWrong, type Called } from "../read/facts.js";
 import { isRecordLine } from "../read/records.js";
 import { makePiece, type Piece, type Scales } from "./piece.js";
@@ -7,6 +8,8 @@ import { faded, WEIGHTS } from "./weights.js";
 
 /** What a quoted line takes beside its text. */
 const LINE_TOKENS = 3;
+const HEADING = /^(?:… )?(?:#{1,6} |\*\*[^*]{1,80}\*\*$)/;
+const LIST_ITEM = /^ *(?:… )?(?:[-*•]|\d{1,3}[.)]) /;
 
 /** The worth of a token that is `depth` tokens into a result. `call` is the piece that names the call. */
 function perToken(
@@ -43,7 +46,8 @@ function poolForLines(call: Called): Piece["pool"] {
   const { kind, lines, length } = call;
   if (kind === "report") return "findings";
   if (kind === "command" || wentWrong(call)) return undefined;
-  if (kind === "action" && (length || lines.length) <= WEIGHTS.action.receiptLines) return "deeds";
+  if (kind === "action" && (length || lines.length) <= WEIGHTS.action.receiptLines)
+    return "actions";
   return isRecordLine(lines[0] ?? "") ? "records" : undefined;
 }
 
@@ -61,6 +65,11 @@ export function weighLines(
   const pieces: Piece[] = [];
   /** The latest line at each indent. A record's fields mean nothing without the record. */
   const parents: Piece[] = [];
+  /** A line under the wrong heading, or an item in the wrong list, would say something else. */
+  let heading: Piece | undefined;
+  let leadIn: Piece | undefined;
+  const isReceipt =
+    kind === "action" && (call.length || lines.length) <= WEIGHTS.action.receiptLines;
   let depth = 0;
   for (const [index, line] of lines.entries()) {
     const indent = line.length - line.trimStart().length;
@@ -69,19 +78,26 @@ export function weighLines(
         ? line.trim() === outcome?.quote
         : wentWrong(call) && outcome?.quote.includes(line);
     parents.length = Math.min(parents.length, indent);
-    const needs = [parents.findLast(Boolean) ?? name];
+    const isHeading = kind !== "command" && HEADING.test(line);
+    if (isHeading) heading = undefined;
+    if (!LIST_ITEM.test(line)) leadIn = undefined;
+    const needs = [parents.findLast(Boolean) ?? leadIn ?? heading ?? name];
     parents[indent] = name;
     if (isQuoted) continue;
 
     // In a receipt each number counts. Elsewhere, lines that differ only in numbers tell less with each one.
-    const shape = kind === "action" ? line : line.replace(/\d+/g, "");
+    const shape = isReceipt ? line : line.replace(/\d+/g, "");
     const alike = (shapes.get(shape) ?? 0) + 1;
     shapes.set(shape, alike);
     const tokens = count(line) + LINE_TOKENS;
     const concludes = kind === "command" && index === lines.length - 1;
     const conclusion = concludes ? WEIGHTS.conclusion.each * faded(age, WEIGHTS.conclusion) : 0;
+    const exception = kind === "action" && hasContraryField(line) ? name.worth / alike : 0;
     const worth =
-      (perToken(call, name, age, depth) * tokens) / alike + conclusion - weights.clutter;
+      (perToken(call, name, age, depth) * tokens) / alike +
+      conclusion +
+      exception -
+      weights.clutter;
     // What a program prints is kept for its names. Its words are noise.
     const terms =
       kind === "command"
@@ -98,6 +114,8 @@ export function weighLines(
       terms,
     });
     pieces.push((parents[indent] = whole));
+    if (isHeading) heading = whole;
+    if (kind !== "command" && /[:：]\**$/.test(line)) leadIn = whole;
     depth += tokens;
 
     const start = kind === "report" ? line : briefLine(line);

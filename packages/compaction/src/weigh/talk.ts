@@ -1,6 +1,6 @@
 // What was said: by the user, the assistant and the harness.
 import { sum } from "../numbers.js";
-import { isUsers, type Event, type Said } from "../read/facts.js";
+import { isUsers, relaysUser, type Event, type Said } from "../read/facts.js";
 import { findCue, hasCue } from "../read/languages.js";
 import { head, shortened } from "../text.js";
 import { passages } from "./passages.js";
@@ -12,6 +12,7 @@ import { faded, WEIGHTS } from "./weights.js";
 const TOKENS = { label: 4, tags: 9, gap: 3 };
 /** A reply of so few tokens, with its label, may mean nothing without its question. */
 const SHORT_REPLY = 14;
+const BARE_REPLY = 16;
 /** The letters that say what a long request is about, and the fewest tokens that still show it. */
 const REQUEST_OPENING = 260;
 const SHORTEST_REQUEST = 30;
@@ -35,6 +36,9 @@ function saysYes({ text }: Said): boolean {
   return cue !== null && cue.index <= 1;
 }
 
+/** A yes, or a reply so short that it can only choose among what was offered. */
+const decides = (reply: Said): boolean => reply.text.length <= BARE_REPLY || saysYes(reply);
+
 function findRoles(events: readonly Event[], work: number): Map<Said, Role> {
   const said = events.filter((event) => event.type === "said");
   const requests = said.filter(({ by }) => by === "user");
@@ -46,14 +50,14 @@ function findRoles(events: readonly Event[], work: number): Map<Said, Role> {
     if (event.type === "called") hasWorked = true;
     else if (event === requests.at(-1)) roles.set(event, "latest");
     else if (binding.has(event) || event.isOpen || event.by === "note") roles.set(event, "binding");
-    else if (event.by === "harness") roles.set(event, "notice");
+    else if (event.by === "harness") roles.set(event, relaysUser(event) ? "user" : "notice");
     else if (event.by === "attachment") roles.set(event, "document");
     else if (event.by !== "assistant") roles.set(event, "user");
     else if (
       next?.type === "said" &&
       next.by === "user" &&
       !next.followsGap &&
-      saysYes(next) &&
+      decides(next) &&
       QUESTION.test(event.text.slice(-400))
     )
       roles.set(event, "offer");
@@ -236,16 +240,23 @@ export function weighTalk(events: readonly Event[], scales: Scales): WeighedTalk
   const pieces: Piece[] = [];
   const usersSpans: Piece[] = [];
   let before: Piece[] = [];
+  let offer: Piece[] | undefined;
   for (const [said, role] of roles) {
     const last = lastOfText.get(head(said.text, 2000));
-    const isRepeat = !binds(role) && last !== said && last?.text === said.text;
+    const isDecision = offer !== undefined && said.by === "user";
+    const isRepeat = !binds(role) && !isDecision && last !== said && last?.text === said.text;
     const own = piecesOf(said, role, isRepeat, scales);
     const spans = own.length > 1 ? own.slice(0, -1) : own;
     const isAtStake = scales.isAtStake(said.keptIn);
     const isShortReply =
       said.by === "user" && !said.followsGap && sum(spans, ({ tokens }) => tokens) <= SHORT_REPLY;
     const question =
-      isShortReply && before.slice(-2).findLast((span) => QUESTION.test(textOf(span)));
+      isShortReply &&
+      (before.findLast((span) => QUESTION.test(textOf(span))) ?? (saysYes(said) && before.at(-1)));
+    // An offer that is shown without its answer would read as open.
+    if (isDecision && isAtStake && own[0])
+      for (const piece of offer ?? []) piece.needs.push(own[0]);
+    offer = role === "offer" ? own : undefined;
     if (said.by !== "harness") before = said.by === "assistant" && isAtStake ? spans : [];
     if (question && isAtStake) for (const piece of own) piece.needs.push(question);
     if (question && !isAtStake)

@@ -26,19 +26,24 @@ export const SHARES = {
  * budget, its pieces count `first` times. After that only `beyond` of their own worth is left. A pool
  * may take the result past the aim until it has the share `stretches` of the stretched budget. With
  * `after`, its share is of the budget past that many tokens, so a small one goes to the work in hand.
+ * With `least`, its share is at least that many tokens.
  */
 const pools = {
   binding: { share: 0.6, first: 10, beyond: 0.5, stretches: 1 },
   /** The opening of each of the user's messages, where the agent works and where it only talks. */
-  requests: { share: 0.25, first: 100, beyond: 1, stretches: 0.3 },
+  requests: { share: 0.25, first: 300, beyond: 1, stretches: 0.3 },
   talk: { share: 0.7, first: 1, beyond: 0.03, stretches: 0 },
   /** What follows those openings. */
   longMessages: { share: 0.1, first: 5, beyond: 0.1, stretches: 0 },
   /** What the agent has found and reported, without which the rest cannot be followed. */
   findings: { share: 0.29, after: 1500, first: 50, beyond: 1, stretches: 0 },
   changedFiles: { share: 0.15, first: 30, beyond: 1, stretches: 0.25 },
-  /** Actions, their receipts and errors. */
-  deeds: { share: 0.09, first: 30, beyond: 1, stretches: 0 },
+  /** What the agent did through tools other than a shell, with the receipts. */
+  actions: { share: 0.1, first: 60, beyond: 1, stretches: 0 },
+  /** Commits, pushes and the work of sub-agents. */
+  deeds: { share: 0.05, first: 30, beyond: 1, stretches: 0 },
+  /** Those that are not known to be mended. */
+  errors: { share: 0.02, least: 120, first: 8, beyond: 1, stretches: 0 },
   /** What look-ups gave as JSON. Where there are no files, this is what the agent works on. */
   records: { share: 0.7, first: 100, beyond: 1, stretches: 0 },
   /** Old commands are the first thing to do without. */
@@ -46,7 +51,10 @@ const pools = {
   lists: { share: 0.1, first: 20, beyond: 0.1, stretches: 0 },
 };
 
-export const POOLS: Record<keyof typeof pools, typeof pools.lists & { after?: number }> = pools;
+export const POOLS: Record<
+  keyof typeof pools,
+  typeof pools.lists & { after?: number; least?: number }
+> = pools;
 
 export const WEIGHTS = {
   /** Below this worth for each token, the room goes to the newest turns instead. */
@@ -66,7 +74,7 @@ export const WEIGHTS = {
     /** Text this many tokens from both ends of a message is worth half: it is likely to be pasted. */
     depth: 600,
   },
-  /** An offer that the user said yes to. */
+  /** An offer that the user accepted or declined. */
   offer: { perToken: 1 },
   /** What the assistant says at the end of a turn that did work, and a sub-agent's report. */
   report: { perToken: 0.5, fades: 300, depth: 250 },
@@ -81,6 +89,8 @@ export const WEIGHTS = {
 
   action: { each: 60, fades: 200, inFull: 0.6, perToken: 1, depth: 150, receiptLines: 12 },
   error: { each: 30, fades: 150, mended: 0.3 },
+  /** One that has only just happened is likely to be the work in hand. */
+  newError: { each: 300, fades: 10 },
   command: { each: 20, fades: 200 },
   /** The last line that a command printed. */
   conclusion: { each: 4, fades: 10 },

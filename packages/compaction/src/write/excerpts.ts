@@ -4,6 +4,7 @@ import {
   briefLine,
   GAP,
   ledgerKind,
+  ledgerKindOfFile,
   type Called,
   type Event,
   type Facts,
@@ -133,7 +134,8 @@ export function excerptOfFacts(facts: Facts, chosen: Chosen): Facts {
   const files = facts.files.flatMap((file) => {
     const pieces = chosen.get(file);
     const isNamed = pieces?.some(({ form }) => form === "name");
-    if (file.status && !isNamed) omit(file.status);
+    const kind = ledgerKindOfFile(file);
+    if (kind && !isNamed) omit(kind);
     return isNamed ? { ...file, lines: excerptOfFile(file, pieces) } : [];
   });
   const [todos = [], skills = []] = (["todos", "skills"] as const).map((kind) => {

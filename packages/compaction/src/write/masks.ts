@@ -5,7 +5,7 @@ import { sum } from "../numbers.js";
 import type { Settings } from "../options.js";
 import { resultText } from "../read/envelope.js";
 import { callsByResult } from "../read/exchanges.js";
-import { GAP, isUsers, type Event, type Facts, type KnownFile } from "../read/facts.js";
+import { GAP, isUsers, relaysUser, type Event, type Facts, type KnownFile } from "../read/facts.js";
 import { writeOutcome } from "../read/outcome-line.js";
 import { usersWords } from "../read/user-text.js";
 import { partTokens } from "../size/request.js";
@@ -88,7 +88,7 @@ export function createMasks(groups: readonly Group[], facts: Facts, settings: Se
   const events = new Map<Part | undefined, Event>();
   // The user's words outrank the call that carried them, and are never masked.
   for (const event of facts.events)
-    if (event.keptIn && (isUsers(event) || !events.has(event.keptIn)))
+    if (event.keptIn && (isUsers(event) || relaysUser(event) || !events.has(event.keptIn)))
       events.set(event.keptIn, event);
   const files = new Map<Part, KnownFile>();
   if (groups.length > 0)
@@ -130,7 +130,7 @@ export function createMasks(groups: readonly Group[], facts: Facts, settings: Se
   for (const maskable of groups.flatMap((group) => findMaskable(group, settings))) {
     const { entry, part, tokens } = maskable;
     const event = events.get(part);
-    if (event && isUsers(event)) continue;
+    if (event && (isUsers(event) || relaysUser(event))) continue;
     const { text, output } = maskOf(maskable, new Map());
     const saved = tokens - settings.count(text ?? output ?? "");
     if (saved < tokens / 4) continue;
