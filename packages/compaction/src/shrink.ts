@@ -34,7 +34,7 @@ export interface Draft {
 /** Less unused room than this share of the aim is not worth choosing again for. */
 const LEAST_UNUSED = 0.1;
 
-/** In characters: a little more than what gathers between two compactions. */
+/** In characters. Older results are only skimmed, so that the time follows the limit. */
 const READ_CLOSELY = { least: 200_000, perTokenOfAim: 5 };
 
 export function createJob(start: View, settings: Settings): Job {

@@ -1,5 +1,7 @@
 // What can be neither masked nor folded is clipped: the newest step, and what shares a group with a pin.
 import type { Settings } from "../options.js";
+import { noFacts } from "../read/facts.js";
+import { writeRecap } from "../recap/write.js";
 import { partTokens } from "../size/request.js";
 import { withBridges, withoutBridges } from "../view/bridges.js";
 import {
@@ -18,8 +20,8 @@ import { isTextFile, squeeze, unclippableTokens } from "./squeeze.js";
 
 /** The rest is for the text beside the media. */
 const MEDIA_SHARE = 0.9;
-const SHORTEST_RECAP =
-  "<windrow-recap version=2 messages=1000000>\n<omitted requests=1000000/>\n</windrow-recap>\n\n\n\n";
+/** The line breaks stand for the tokens around a message. */
+const SHORTEST_RECAP = `${writeRecap({ folded: 1e6, facts: { ...noFacts(), omitted: { requests: 1e6 } } }, "")}\n\n\n\n`;
 
 function withoutMedia(entry: Entry, index: number, settings: Settings): Change {
   const part = entry.parts[index];

@@ -32,6 +32,8 @@ export interface Place {
 /** A result shorter than this, on one line, may be a message about the file and not its text. */
 const LEAST_FILE_TEXT = 200;
 const JSON_FILE = /\.(?:\w{0,4}json\w?|ipynb|lock|map)$/i;
+const SKILL_FILE = /([^/\\]{1,120})[/\\]SKILL\.md$/;
+const SILENCE = /^(?:null|None|\(no (?:output|content)\))?$/;
 const MOST_ALIKE = 16;
 
 export function trackCall(reading: Reading, call: Called, job?: string): void {
@@ -65,68 +67,76 @@ function compareWithEarlier(reading: Reading, call: Called): void {
   }
 }
 
-export function enterCall(
-  reading: Reading,
-  finished: FinishedCall,
-  { at, kept, isOld, reference, worth }: Place,
-): void {
-  const { intent, outcome, text, lines } = finished;
-  const isSilent =
-    outcome.verdict === "unknown" &&
-    /^(?:null|None|\(no (?:output|content)\))?$/.test(outcome.quote) &&
-    !finished.isPartial;
-  const isDone = outcome.verdict === "ok" || outcome.exitCode === 0 || isSilent;
-  const mayHaveRun = !wentWrong({ outcome }) && outcome.verdict !== "lost";
-  const isView = intent.operations[0]?.type === "view";
-  const isCutEnvelope =
-    isView && isCutJson(text) && !JSON_FILE.test(intent.operations[0]?.path ?? "");
-  const showsFile =
-    isView &&
-    mayHaveRun &&
-    !isCutEnvelope &&
-    (outcome.verdict === "ok" ||
-      finished.isPartial ||
-      text.trim().includes("\n") ||
-      text.length > LEAST_FILE_TEXT);
+function isDone({ outcome, isPartial }: FinishedCall): boolean {
+  const isSilent = outcome.verdict === "unknown" && SILENCE.test(outcome.quote) && !isPartial;
+  return outcome.verdict === "ok" || outcome.exitCode === 0 || isSilent;
+}
 
+const wentThrough = (call: FinishedCall): boolean =>
+  !wentWrong(call) && call.outcome.verdict !== "lost";
+
+/** The path of the file whose text the result is. */
+function fileShown(call: FinishedCall): string | undefined {
+  const { intent, outcome, text, isPartial } = call;
+  const [view] = intent.operations;
+  if (view?.type !== "view" || !wentThrough(call)) return undefined;
+  const isCutEnvelope = isCutJson(text) && !JSON_FILE.test(view.path);
+  const isText =
+    outcome.verdict === "ok" ||
+    isPartial ||
+    text.trim().includes("\n") ||
+    text.length > LEAST_FILE_TEXT;
+  return isText && !isCutEnvelope ? view.path : undefined;
+}
+
+/** Applies the call to the files, and says whether each text that it writes is known to be written. */
+function enterOperations(files: Files, call: FinishedCall, { at, kept, isOld }: Place): boolean {
+  const { intent, outcome } = call;
   const isCommand = intent.kind === "command";
-  const isObstructed = isCommand && intent.operations.length > 0 && !isView && hasComplaint(text);
-  let input = intent.longInput;
+  const isObstructed = isCommand && intent.operations.some(mayChange) && hasComplaint(call.text);
+  // A command that failed may have done some of its work first, and a lost call all of it.
+  const mayHaveWorked = outcome.verdict === "lost" || (isCommand && outcome.verdict === "failed");
+  const text = fileShown(call) === undefined ? undefined : call.text;
+  let isAllWritten = true;
   for (const operation of intent.operations) {
     const holds = !!operation.isEarly && (!isCommand || !!outcome.exitCode);
-    const isMade = (isDone || holds) && !isObstructed;
-    // A command that failed may have done some of its work first.
-    const isVoid =
-      !mayHaveRun && !holds && !(isCommand && outcome.verdict === "failed" && mayChange(operation));
-    if (operation.type === "write" && !isMade) input = intent.wholeInput ?? input;
-    if (isVoid || (operation.type === "view" && !showsFile)) continue;
-    applyOperation(reading.files, operation, {
-      at,
-      kept,
-      isDone: isMade,
-      isOld,
-      text: showsFile ? text : undefined,
-    });
+    const isMade = (isDone(call) || holds) && !isObstructed;
+    if (operation.type === "write" && !isMade) isAllWritten = false;
+    const counts =
+      operation.type === "view"
+        ? text !== undefined
+        : wentThrough(call) || holds || (mayHaveWorked && mayChange(operation));
+    if (counts) applyOperation(files, operation, { at, kept, isOld, text, isDone: isMade });
   }
-  if (!kept && mayHaveRun) {
-    if (intent.todos) reading.todos = updateTodos(reading.todos, intent.todos, outcome.quote);
-    const skill =
-      intent.skill ??
-      /([^/\\]{1,120})[/\\]SKILL\.md$/.exec(
-        showsFile ? (intent.operations[0]?.path ?? "") : "",
-      )?.[1];
-    if (skill) reading.skills = [...reading.skills.filter((name) => name !== skill), skill];
-  }
+  return isAllWritten;
+}
 
+function enterLists(reading: Reading, call: FinishedCall): void {
+  const { todos, skill = SKILL_FILE.exec(fileShown(call) ?? "")?.[1] } = call.intent;
+  if (todos) reading.todos = updateTodos(reading.todos, todos, call.outcome.quote);
+  if (skill) reading.skills = [...reading.skills.filter((name) => name !== skill), skill];
+}
+
+/** Whether the lists of files, to-dos and skills now say what the call did. */
+function isListed(call: FinishedCall): boolean {
+  const { isCovered, operations, plan } = call.intent;
+  if (!isCovered) return false;
+  if (operations.length === 0) return wentThrough(call) && !plan;
+  if (operations[0]?.type === "view") return fileShown(call) !== undefined;
+  return isDone(call) && operations.some(({ type }) => type !== "name" && type !== "doubt");
+}
+
+export function enterCall(reading: Reading, finished: FinishedCall, place: Place): void {
+  const { intent, outcome, lines } = finished;
+  const { at, kept, isOld, reference, worth } = place;
+  const isAllWritten = enterOperations(reading.files, finished, place);
+  if (!kept && wentThrough(finished)) enterLists(reading, finished);
+
+  const input = (!isAllWritten && intent.wholeInput) || intent.longInput;
+  const showsFile = fileShown(finished) !== undefined;
   const words = wordsCarried(finished);
   const isSpokenFor = words.some(({ by }) => by === "answers" || by === "plan");
-  const isListed = isView
-    ? showsFile
-    : intent.operations.length > 0
-      ? isDone && intent.operations.some(({ type }) => type !== "name" && type !== "doubt")
-      : mayHaveRun && !intent.plan;
-  const isCovered =
-    isSpokenFor || intent.speech !== undefined || (intent.isCovered === true && isListed);
+  const isCovered = isSpokenFor || intent.speech !== undefined || isListed(finished);
   const call: Called = {
     type: "called",
     kind: intent.kind,
@@ -151,7 +161,7 @@ export function enterCall(
     trackCall(reading, call, job);
   }
   // A turn that stays needs an outcome for its mask.
-  if (kept || !isCovered || isCommand) reading.events.add(call);
+  if (kept || !isCovered || intent.kind === "command") reading.events.add(call);
   for (const { by, text: said, in: half } of words)
     reading.events.add({
       type: "said",

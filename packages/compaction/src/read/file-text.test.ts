@@ -112,6 +112,7 @@ describe("after a read", () => {
     ["delete_file", { target_file: "/app/a.py" }, "Deleted.", "removed"],
     ["move_file", { source: "/app/a.py", destination: "/app/b.py" }, "ok", "removed"],
     ["rename_symbol", { relative_path: "a.py", name: "retries", to: "tries" }, "ok", "read"],
+    ["edit", change, "[result not recorded]", "read"],
     ["read_file", { path: "/app/a.py" }, "Error: File does not exist.", "read"],
   ])("%s %j makes its text void", async (name, input, result, status) =>
     expect(factsIn(await recapOf(read, step(name, input, result))).files).toContainEqual(

@@ -14,7 +14,7 @@ import {
   type Fields,
   type Found,
 } from "./file-tools.js";
-import type { Content } from "./outcome.js";
+import type { Content } from "./outcome-words.js";
 import { fileName, resolved } from "./paths.js";
 import { argumentLine } from "./records.js";
 import { commandsInScript, readCommand } from "./shell/command.js";
