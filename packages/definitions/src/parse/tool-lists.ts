@@ -1,4 +1,5 @@
 import type { Frontmatter, Report } from "../types.js";
+import { inSet } from "../use/tool-names.js";
 import type { Entry } from "./entries.js";
 import { listUnenforced, readPermissions } from "./permissions.js";
 import { asBoolean, asList, isBalanced } from "./values.js";
@@ -20,9 +21,8 @@ export function readToolLists(
   const unreadable = ({ key, line }: Entry, what: string, outcome: string): void =>
     report("error", "unreadable_restriction", line, `cannot read ${what} "${key}", so ${outcome}`);
   const narrow = (rules: string[], line: number): void => {
-    const earlier = allowed && new Set(allowed);
-    allowed = rules.filter((rule) => earlier?.has(rule) ?? true);
-    if (earlier) report("warning", "duplicate_key", line, "two tool lists: a tool must be in both");
+    if (allowed) report("warning", "duplicate_key", line, "two tool lists: a tool must be in both");
+    allowed = allowed ? intersect(allowed, rules) : rules;
   };
 
   for (const entry of keys.allow) {
@@ -73,6 +73,24 @@ export function readToolLists(
     allowedTools: allowed ?? [],
     disallowedTools: [...new Set(denied)],
     ...(allowed?.length === 0 && { noTools: true }),
+  };
+}
+
+/** The rules of each list that the other surely covers. */
+function intersect(earlier: string[], later: string[]): string[] {
+  const kept = later.filter(coveredBy(earlier));
+  const isKept = coveredBy(kept);
+  return [...kept, ...earlier.filter(coveredBy(later)).filter((rule) => !isKept(rule))];
+}
+
+function coveredBy(list: string[]): (rule: string) => boolean {
+  const rules = new Set(list.map((rule) => (rule.includes("(") ? rule : rule.toLowerCase())));
+  return (rule) => {
+    if (rules.has(rule) || rules.has("*")) return true;
+    const [name = "", pattern] = rule.split("(", 2);
+    const tool = name.trim().toLowerCase();
+    // `Edit(path)` also lets `Write` through, which a bare `Edit` need not.
+    return rules.has(tool) && !inSet(tool, pattern !== undefined, "write");
   };
 }
 

@@ -6,7 +6,13 @@ import { mayRun } from "./denied-commands.js";
 import { isAbsolute, matchesGlob, normalizePath } from "./paths.js";
 import { readCommandLine } from "./shell.js";
 import { type Subjects, subjectsOf } from "./subjects.js";
-import { canonicalName, inSet, matchesBareName, matchesName } from "./tool-names.js";
+import {
+  canonicalName,
+  inSet,
+  matchesBareName,
+  matchesLoosely,
+  matchesName,
+} from "./tool-names.js";
 
 export interface ToolCall {
   name: string;
@@ -52,10 +58,12 @@ export function checkToolCall(
   const subjects = subjectsOf(call.input, names.map(canonicalName));
   const isNamed = ({ name: rule, patterns }: Rule): boolean =>
     names.some((name) => matchesName(rule, name) || inSet(rule, Boolean(patterns), name, dialect));
+  const isNamedLoosely = ({ name: rule }: Rule): boolean =>
+    names.some((name) => matchesLoosely(rule, name)) || matchesBareName(rule, call.name);
 
   const denial = disallowedTools
     .map((text) => parseRule(text, vars))
-    .filter((rule) => isNamed(rule) || matchesBareName(rule.name, call.name))
+    .filter((rule) => isNamed(rule) || isNamedLoosely(rule))
     .find((rule) => denies(rule, subjects, root));
   if (denial) {
     const reason = `This call of ${call.name} is denied by the rule ${denial.text}.`;

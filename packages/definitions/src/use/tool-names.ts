@@ -1,3 +1,4 @@
+import { squash } from "../parse/keys.js";
 import type { Dialect } from "../types.js";
 import { matchesWildcard } from "./commands.js";
 
@@ -45,7 +46,7 @@ function qualified(name: string): string {
 export function canonicalName(name: string): string {
   const full = /^mcp__/i.test(name) ? qualified(name) : name.toLowerCase().replace(COPILOT_SET, "");
   if (full.includes("/")) return full;
-  const squashed = full.replace(/[-_ ]/g, "");
+  const squashed = squash(full);
   return CANONICAL.get(squashed) ?? squashed;
 }
 
@@ -60,8 +61,17 @@ export function matchesName(rule: string, tool: string): boolean {
   return wanted.endsWith("/") ? qualified(tool).startsWith(wanted) : wanted === canonicalName(tool);
 }
 
+/** For deny rules only: it takes the servers `a_b` and `ab` for one, which an allow rule must not. */
+export function matchesLoosely(rule: string, tool: string): boolean {
+  const pattern = squash(qualified(rule));
+  // Without its underscores, `*__*` would name every tool.
+  if (!/[^*]/.test(pattern)) return false;
+  const whole = pattern.endsWith("/") ? `${pattern}*` : pattern;
+  return [tool, qualified(tool)].some((name) => matchesWildcard(whole, squash(name)));
+}
+
 /** A runtime may offer an MCP tool under its bare name, which a deny rule must still reach. */
 export function matchesBareName(rule: string, tool: string): boolean {
-  const [, bare] = qualified(rule).split("/");
-  return bare === tool.toLowerCase();
+  const [, bare] = squash(qualified(rule)).split("/");
+  return bare === squash(tool);
 }
