@@ -65,10 +65,13 @@ export function readRestrictions(entries: Entry[], report: Report): string[] {
 /** A fence in the wrong place leaves keys at the top of the body, where they limit nothing. */
 export function warnOfKeysInBody(body: string, firstLine: number, report: Report): void {
   const [top = ""] = body.slice(0, 1024).split(/```|~~~/, 1);
-  const keys = top.split("\n").map((text) => /^([a-z][\w-]*)[ \t]*:/i.exec(text)?.[1] ?? "");
-  // "Tools:" and "Permissions:" are also headings of prose.
-  const at = keys.findIndex((key) => isLimitingKey(key) && !/^[A-Z][a-z]+$|^[A-Z]+$/.test(key));
-  if (at < 0) return;
-  const message = `"${keys[at]}" is outside the frontmatter, so it has no effect; check the lines of ---`;
-  report("warning", "unenforced_restriction", firstLine + at, message);
+  // Every file comes through here, and a line break is much quicker to search for than `^`.
+  const found = [...`\n${top}`.matchAll(/\n([a-z][\w-]*)[ \t]*:/gi)].find(
+    // "Tools:" and "Permissions:" are also headings of prose.
+    ([, key = ""]) => !/^[A-Z][a-z]+$|^[A-Z]+$/.test(key) && isLimitingKey(key),
+  );
+  if (!found) return;
+  const line = firstLine + top.slice(0, found.index).split("\n").length - 1;
+  const message = `"${found[1]}" is outside the frontmatter, so it has no effect; check the lines of ---`;
+  report("warning", "unenforced_restriction", line, message);
 }
