@@ -266,6 +266,25 @@ test("a misspelt option is named in a warning, once, and the run goes on", async
   ]);
 });
 
+test("attach, compact, import and perform each warn of an unknown option, and of no other", async () => {
+  const warnings = [];
+  const onWarning = (warning) => warnings.push(warning);
+  const agent = createAgent({ model: scriptedModel(() => "Fine."), onWarning });
+  const { signal } = new AbortController();
+  await agent.import("a", [], { format: undefined, typo: 1 });
+  await agent.send("a", "Go");
+  const [step] = await agent.next("a");
+  await agent.perform("a", step.id, { signal, maxRetries: 0, onEvent() {}, typo: 1 });
+  await agent.compact("a", { instructions: "Be brief.", signal, typo: 1 });
+  await agent.resume("a");
+  for await (const event of agent.attach("a", { from: 0, signal, typo: 1 })) void event;
+  expect(warnings).toEqual(
+    ["format", "signal, maxRetries, onEvent", "instructions, signal", "from, signal"].map(
+      (known) => `Windrow's agent has no options.typo. The options there are: ${known}.`,
+    ),
+  );
+});
+
 test("a turn that the provider pauses goes on, and summed usage is not taken for its size", async () => {
   const inner = scriptedModel(["Searching.", "Still searching.", "Found it."]);
   async function* stream(request) {

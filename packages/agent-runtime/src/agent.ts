@@ -140,6 +140,7 @@ export function createAgent(options: AgentOptions): Agent {
 
     async *attach(conversation, options = {}) {
       const ref = refOf(conversation);
+      settings.warnOfUnknown(options, "attach", "options");
       // A run that has just been started may still be storing its message.
       await queue(keyFor(ref), async () => {});
       yield* attach(settings, drivers, ref, options);
@@ -147,12 +148,16 @@ export function createAgent(options: AgentOptions): Agent {
 
     result: async (conversation) => restingResult(await open(conversation)),
 
-    import: async (conversation, messages, options = {}) =>
-      queue(keyFor(refOf(conversation)), async () =>
+    async import(conversation, messages, options = {}) {
+      settings.warnOfUnknown(options, "import", "options");
+      return queue(keyFor(refOf(conversation)), async () =>
         importHistory((await open(conversation)).log, messages, options),
-      ),
+      );
+    },
 
-    async compact(conversation, { instructions, signal = new AbortController().signal } = {}) {
+    async compact(conversation, options = {}) {
+      settings.warnOfUnknown(options, "compact", "options");
+      const { instructions, signal = new AbortController().signal } = options;
       let receipt: Receipt | undefined;
       const emit = (event: StepEvent): void => {
         if (event.type === "compaction") receipt = event.receipt;
@@ -187,8 +192,14 @@ export function createAgent(options: AgentOptions): Agent {
 
     next: async (conversation) => nextSteps(await open(conversation)),
 
-    async perform(conversation, stepId, { onEvent: emit, ...options } = {}) {
-      const context = await openContext(settings, refOf(conversation), { ...options, emit });
+    async perform(conversation, stepId, options = {}) {
+      settings.warnOfUnknown(options, "perform", "options");
+      const { signal, maxRetries, onEvent: emit } = options;
+      const context = await openContext(settings, refOf(conversation), {
+        signal,
+        maxRetries,
+        emit,
+      });
       const step = nextSteps(context).find(({ id }) => id === stepId);
       if (step) await performStep(context, step);
       return nextSteps(context);

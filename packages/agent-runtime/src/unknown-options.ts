@@ -7,6 +7,10 @@ const KNOWN = {
     "pin toolRules budgetRatio summaryInstructions summaryTimeoutMs maxSummaryInputTokens",
   tool: "description input run repeatable aliases paths",
   run: "signal detach output plan files messageId",
+  attach: "from signal",
+  compact: "instructions signal",
+  import: "format",
+  perform: "signal maxRetries onEvent",
 };
 /** Keys that come from a request's body must not fill the memory or the console. */
 const MOST_WARNINGS = 100;
@@ -23,8 +27,9 @@ export function createWarner(warn: (warning: string) => void = console.warn): Wa
     const known = KNOWN[kind].split(" ");
     for (const name of Object.keys(options ?? {})) {
       const place = `${path}.${name}`;
-      if (known.includes(name) || told.has(place) || told.size >= MOST_WARNINGS) continue;
-      told.add(place);
+      const key = `${kind} ${place}`;
+      if (known.includes(name) || told.has(key) || told.size >= MOST_WARNINGS) continue;
+      told.add(key);
       warn(`Windrow's agent has no ${place}. The options there are: ${known.join(", ")}.`);
     }
   };
