@@ -16,6 +16,8 @@ export interface ModelCall<M, Model> extends RequestFacts<M> {
   summarizers: Summarizers<M, Model>;
   /** The usage of the request before this one, where the framework gives it only now. */
   lastInputTokens?: number | undefined;
+  /** The integration's own warnings, for the first receipt. */
+  warnings?: readonly string[];
 }
 
 /** One call of the model in one conversation. */
@@ -42,7 +44,14 @@ function countReach<M>(history: readonly M[], sent: readonly M[]): number {
 export function startStep<M, Model>(
   options: SharedOptions<M, Model>,
   place: Place,
-  { history, thinking, summarizers, lastInputTokens, ...request }: ModelCall<M, Model>,
+  {
+    history,
+    thinking,
+    summarizers,
+    lastInputTokens,
+    warnings: own = [],
+    ...request
+  }: ModelCall<M, Model>,
 ): Step<M> {
   const { canPatch, fit } = thinkingRules(request.format, request.modelId, thinking);
   const edit: Edit = { reach: 0, isNew: false };
@@ -53,6 +62,7 @@ export function startStep<M, Model>(
     // A request that is cut off during a long summary must not pay for the same calls again.
     onState: (state) => place.save(state, edit),
   });
+  unsaid.push(...own);
   compactor.addSummary(place.ahead);
   if (lastInputTokens) compactor.reportUsage(lastInputTokens);
 

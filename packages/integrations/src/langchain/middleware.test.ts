@@ -1,6 +1,6 @@
 import { MemorySaver } from "@langchain/langgraph";
 import { createAgent, createMiddleware, providerStrategy, toolStrategy } from "langchain";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { compactionMiddleware } from "../langchain.js";
 import {
@@ -23,6 +23,17 @@ testPromises({
     const wrapModelCall = (request, handler) => anew().wrapModelCall!(request, handler);
     return run(openai(server), [{ ...anew(), wrapModelCall }], steps);
   },
+});
+
+test("warns once each that key, load and save have no effect", async () => {
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const storage = { key: "a", load: vi.fn(), save: vi.fn() };
+  const middleware = compactionMiddleware({ maxTokens: 100_000, ...storage });
+  expect(await run(openai(await startModel()), [middleware], 2)).toBe("Done.");
+  expect(warn.mock.calls.flat()).toEqual(
+    Object.keys(storage).map((name) => expect.stringContaining(`options.${name} was ignored`)),
+  );
 });
 
 test("goes on from a serialised checkpoint, with a new agent at every step", async () => {

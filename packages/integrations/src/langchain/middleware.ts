@@ -7,7 +7,7 @@ import { familyOf } from "@windrow/model-adapters";
 import { createMiddleware, type AgentMiddleware } from "langchain";
 import * as z from "zod";
 import type { Fields } from "../core/fields.js";
-import { checkOptions, type SharedOptions } from "../core/options.js";
+import { checkOptions, type SharedOptions, type StorageOptions } from "../core/options.js";
 import { createPlaces, type Place } from "../core/places.js";
 import { reportHeldByServer } from "../core/report.js";
 import { startStep } from "../core/step.js";
@@ -49,12 +49,21 @@ function fullWindow(response: unknown): unknown {
   return reason === "model_context_window_exceeded" && { body: reason };
 }
 
+/** The other integrations take these, so the compactor is never shown them and cannot warn. */
+function storageWarnings(options: CompactionMiddlewareOptions & StorageOptions<unknown>): string[] {
+  const { key, load, save } = options;
+  return Object.entries({ key, load, save })
+    .filter(([, value]) => value !== undefined)
+    .map(([name]) => `options.${name} was ignored. LangChain's checkpointer keeps the state.`);
+}
+
 /**
  * For `createAgent`: keeps each request within `maxTokens`, and retries an overflow. The agent's
  * `messages` stay whole, and the compactor's state goes in the checkpoint beside them.
  */
 export function compactionMiddleware(options: CompactionMiddlewareOptions): AgentMiddleware {
   checkOptions(options);
+  const warnings = storageWarnings(options);
   const places = createPlaces({ memorySize: options.memorySize });
 
   return createMiddleware({
@@ -95,6 +104,7 @@ export function compactionMiddleware(options: CompactionMiddlewareOptions): Agen
         thinking: thinkingSetting(model),
         summarizers: createSummarizers(model, request),
         signal: runtime.signal,
+        warnings,
       });
 
       const response = await step.send(
