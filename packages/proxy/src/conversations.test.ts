@@ -275,6 +275,18 @@ test("replicas on one folder send what one proxy would, and store no key or text
   }
 });
 
+test("a folder gives no state that has expired, even before it is swept", async () => {
+  const folder = scratchFolder();
+  for (const [key, days] of Object.entries({ fresh: 6.9, expired: 7.1 })) {
+    const file = join(folder, `${key}.windrow-state`);
+    const written = new Date(Date.now() - days * 24 * 3_600_000);
+    writeFileSync(file, key);
+    utimesSync(file, written, written);
+  }
+  const values = await (await folderStore(folder)).get(["fresh", "expired", "missing"]);
+  expect(values).toEqual([Buffer.from("fresh"), undefined, undefined]);
+});
+
 test("a folder loses its old states, and no file of anyone else", async () => {
   const folder = scratchFolder();
   for (const name of ["old.windrow-state", "notes.txt"]) {

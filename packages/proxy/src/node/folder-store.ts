@@ -16,7 +16,7 @@ export async function folderStore(folder: string): Promise<StateStore> {
   let nextSweep = 0;
 
   return {
-    get: (keys) => Promise.all(keys.map((key) => readFile(path(key)).catch(unlessMissing))),
+    get: (keys) => Promise.all(keys.map((key) => readUnexpired(path(key)).catch(unlessMissing))),
     async set(key, value) {
       await create();
       await writeFileAtomic(path(key), Buffer.from(value), { mode: 0o600, fsync: false });
@@ -33,11 +33,19 @@ function unlessMissing(error: NodeJS.ErrnoException): undefined {
   if (error.code !== "ENOENT") throw error;
 }
 
+async function isExpired(file: string): Promise<boolean> {
+  return (await stat(file)).mtimeMs < Date.now() - STATE_LIFETIME_MS;
+}
+
+/** Only a write starts a sweep, so an expired file may still be there. */
+async function readUnexpired(file: string): Promise<Uint8Array | undefined> {
+  return (await isExpired(file)) ? undefined : readFile(file);
+}
+
 async function sweep(folder: string): Promise<void> {
   for await (const { name } of await opendir(folder)) {
     if (!name.includes(SUFFIX)) continue;
     const file = join(folder, name);
-    const written = (await stat(file).catch(unlessMissing))?.mtimeMs ?? Infinity;
-    if (written < Date.now() - STATE_LIFETIME_MS) await rm(file, { force: true });
+    if (await isExpired(file).catch(unlessMissing)) await rm(file, { force: true });
   }
 }
