@@ -10,27 +10,24 @@ import { packageNamed, publishedPackages, root, run } from "../scripts/workspace
 run(process.execPath, ["packages/tokens/scripts/generate-tables.js"]);
 
 const sources = {};
+const paths = {};
 for (const { folder, path, manifest } of publishedPackages()) {
   const { entry } = (await import(pathToFileURL(join(path, "tsup.config.js")))).default;
   for (const [subpath, target] of Object.entries(manifest.exports ?? {})) {
     const source = entry[posix.basename(target.default, ".js")];
-    sources[posix.join(manifest.name, subpath).replace("@windrow/", "")] = `./${folder}/${source}`;
+    const name = posix.join(manifest.name, subpath);
+    sources[name.replace("@windrow/", "")] = `./${folder}/${source}`;
+    paths[name] = [join(path, source)];
   }
 }
 
 const tsconfig = join(root, ".cache/tsconfig.bundle.json");
-const paths = Object.entries(sources).map(([name, file]) => [
-  `@windrow/${name}`,
-  [join(root, file)],
-]);
 // The frameworks' types are not installed here, and CI has checked the source against them.
-const compilerOptions = { paths: Object.fromEntries(paths), noCheck: true };
+const compilerOptions = { paths, noCheck: true };
+const include = Object.values(paths).flat();
+const config = { extends: "../tsconfig.base.json", compilerOptions, include };
 fs.mkdirSync(join(root, ".cache"), { recursive: true });
-const include = Object.values(sources).map((file) => join(root, file));
-fs.writeFileSync(
-  tsconfig,
-  JSON.stringify({ extends: "../tsconfig.base.json", compilerOptions, include }),
-);
+fs.writeFileSync(tsconfig, JSON.stringify(config));
 
 const cli = packageNamed("cli");
 await build(

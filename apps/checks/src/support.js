@@ -45,6 +45,18 @@ export function writeFiles(folder, files) {
   return folder;
 }
 
+/** The relative links in the Markdown `pages` of `folder` that lead to no file. */
+export function brokenLinks(folder, pages) {
+  return pages.flatMap((page) => {
+    const prose = fs
+      .readFileSync(join(folder, page), "utf8")
+      .replace(/^```.*?^```|`[^`\n]*`/gms, "");
+    return [...prose.matchAll(/\]\((?![a-z]+:|#)([^\s)#]+)/g)]
+      .filter(([, link]) => !fs.existsSync(join(folder, dirname(page), link)))
+      .map(([, link]) => `${page}: ${link}`);
+  });
+}
+
 export function emptyProject(folder) {
   return writeFiles(folder, { "package.json": '{ "private": true }' });
 }

@@ -11,7 +11,7 @@ import {
 } from "./assertions.js";
 import { bundleForBrowser, runInChromium } from "./browser.js";
 import { bundledSize, installedSize } from "./sizes.js";
-import { emptyProject, entriesOf, run, scratchFolder } from "./support.js";
+import { brokenLinks, emptyProject, entriesOf, run, scratchFolder } from "./support.js";
 import { tarballOf } from "./tarball-of.js";
 
 // These talk to a server through its Node driver.
@@ -49,6 +49,13 @@ describe.each(publishedPackages())("$manifest.name, from its tarball", (each) =>
       expect(read("NOTICE")).toBe(fs.readFileSync(join(path, "NOTICE"), "utf8"));
     for (const [, link] of read("README.md").matchAll(/\]\(((?:\.\.\/)*docs\/[^)#]+)/g))
       expect(read(link)).toMatch(/^# /);
+  });
+
+  test("has no link or image that leads to a missing file", () => {
+    const pages = fs
+      .readdirSync(installed, { recursive: true })
+      .filter((file) => /^(README|docs.*)\.md$/.test(file));
+    expect(brokenLinks(installed, pages)).toEqual([]);
   });
 
   if (manifest.bin) test("compacts a transcript", () => expectWorkingCommand(project));
