@@ -1,9 +1,9 @@
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { allPackages, publishedPackages, readManifest, root } from "../../../scripts/workspace.js";
-import { run } from "./support.js";
+import { brokenLinks, run } from "./support.js";
 
 const read = (file) => fs.readFileSync(join(root, file), "utf8");
 
@@ -50,6 +50,17 @@ test("every public error class has isInstance, which works across two installed 
   expect(classes.filter((text) => !text.includes("static isInstance("))).toEqual([]);
 });
 
+test("every private error class has isInstance too", () => {
+  const sources = publishedPackages().flatMap(({ folder, path }) =>
+    fs
+      .readdirSync(join(path, "src"), { recursive: true })
+      .filter((name) => /(?<!\.test)\.ts$/.test(name))
+      .map((name) => read(`${folder}/src/${name}`)),
+  );
+  const classes = sources.join("").match(/class \w+ extends \w*Error \{$.*?^\}/gms);
+  expect(classes.filter((text) => !text.includes("static isInstance("))).toEqual([]);
+});
+
 test("the checks depend on every published package, so that turbo builds them first", () => {
   const { devDependencies } = readManifest(join(root, "apps/checks"));
   for (const { manifest } of publishedPackages())
@@ -70,11 +81,5 @@ test("each relative link in the manual leads to a file", () => {
     ...markdownIn("docs", { recursive: true }),
     ...[".", ...allPackages().map(({ folder }) => folder)].flatMap((folder) => markdownIn(folder)),
   ];
-  const broken = pages.flatMap((page) => {
-    const prose = read(page).replace(/^```.*?^```|`[^`\n]*`/gms, "");
-    return [...prose.matchAll(/\]\((?![a-z]+:|#)([^\s)#]+)/g)]
-      .filter(([, link]) => !fs.existsSync(join(root, dirname(page), link)))
-      .map(([, link]) => `${page}: ${link}`);
-  });
-  expect(broken).toEqual([]);
+  expect(brokenLinks(root, pages)).toEqual([]);
 });

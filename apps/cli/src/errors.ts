@@ -4,12 +4,20 @@ export const EXIT = { ok: 0, badInput: 1, wrongCall: 2 } as const;
 export class UsageError extends Error {
   override readonly name = "UsageError";
   readonly code = "usage";
+
+  static isInstance(error: unknown): error is UsageError {
+    return error instanceof Error && error.name === "UsageError";
+  }
 }
 
 /** The call was right, but a file could not be used. */
 export class FileError extends Error {
   override readonly name = "FileError";
   readonly code = "file";
+
+  static isInstance(error: unknown): error is FileError {
+    return error instanceof Error && error.name === "FileError";
+  }
 }
 
 /** Known by name, so that reporting an error loads none of the packages that throw them. */

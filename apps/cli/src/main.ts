@@ -40,6 +40,6 @@ export async function main(args: string[]): Promise<number> {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.wrongCall;
     if (!isExpected(error)) throw error;
     printError(error.message);
-    return error instanceof UsageError ? EXIT.wrongCall : EXIT.badInput;
+    return UsageError.isInstance(error) ? EXIT.wrongCall : EXIT.badInput;
   }
 }

@@ -11,6 +11,11 @@ class Malformed extends Error {
     super(reason);
     this.path = path;
   }
+
+  /** It never leaves this package, so no other installed copy can have made it. */
+  static isInstance(error: unknown): error is Malformed {
+    return error instanceof Malformed;
+  }
 }
 
 export function fail(path: string, reason: string): never {
@@ -52,7 +57,7 @@ export function each<T>(list: unknown, path: string, read: (item: Fields) => T):
   try {
     for (const item of list) items.push(read(object(item, "")));
   } catch (error) {
-    if (error instanceof Malformed) {
+    if (Malformed.isInstance(error)) {
       error.path = `${path}[${items.length}]${error.path && "."}${error.path}`;
     }
     throw error;
@@ -65,7 +70,7 @@ export function readAs<T>(format: string, message: unknown, read: (message: Fiel
   try {
     return read(object(message, ""));
   } catch (error) {
-    if (!(error instanceof Malformed)) throw error;
+    if (!Malformed.isInstance(error)) throw error;
     const subject = error.path ? `"${error.path}"` : "it";
     throw new FormatError(`Not a valid ${format} message: ${subject} ${error.message}.`, {
       field: error.path || undefined,
