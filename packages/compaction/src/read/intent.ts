@@ -26,6 +26,8 @@ export interface Intent {
   /** How it is listed, where it is. */
   kind: Called["kind"];
   label: string;
+  /** The name of the folder that a command was given, or else empty. */
+  folder?: string;
   /** A script or a text of several lines, of which the label has only the start. */
   longInput?: string;
   /** The same with the text of the files that it writes, for when it is not known to have written them. */
@@ -73,18 +75,14 @@ function running(commands: string[], folder: unknown): Intent {
   const lines = head(shown, 2 * LABEL_LENGTH)
     .split("\n")
     .filter((line) => line.trim());
-  // The same command in another folder is another call.
-  const place = isText(folder) ? oneLine(fileName(resolved(folder)), 60) : "";
-  const label = shortened(
-    oneLine(lines.join(" ⏎ "), Infinity) + (place && ` (in ${place})`),
-    LABEL_LENGTH,
-  );
+  const label = shortened(oneLine(lines.join(" ⏎ "), Infinity), LABEL_LENGTH);
   const isCovered = operations[0]?.type === "view";
   return {
     ...(lines.length > 2 && label.length > SHORT_LABEL && { longInput: shown }),
     ...(shown !== script && { wholeInput: script }),
     kind: "command",
     label,
+    folder: isText(folder) ? oneLine(fileName(resolved(folder)), 60) : "",
     content: shows ? "shown" : "printed",
     operations,
     hidesFailure,

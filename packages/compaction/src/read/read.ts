@@ -27,6 +27,8 @@ export interface ReadOptions {
  */
 export type Reader = (stays: (message: Message) => boolean) => Facts;
 
+const NAMES_FOLDER = / \(in [^()]{1,61}\)$/;
+
 type Words = Pick<Said, "by" | "text">;
 
 function attachmentWords(media: MediaPart, role: Message["role"]): Words {
@@ -90,6 +92,16 @@ function oldCalls(calls: ReadonlyMap<Part, Call>, closely: number): Set<Part> {
   return new Set(all.slice(0, Math.max(0, last)).map(([result]) => result));
 }
 
+/** The same command in another folder is another call, so where there are several its label says which. */
+function nameFolders(calls: readonly FinishedCall[], { events }: Facts): void {
+  const folders = new Set(calls.flatMap(({ intent }) => intent.folder ?? []));
+  const wereNamed = events.some(
+    (event) => event.type === "called" && NAMES_FOLDER.test(event.label),
+  );
+  if (folders.size < 2 && !wereNamed) return;
+  for (const { intent } of calls) if (intent.folder) intent.label += ` (in ${intent.folder})`;
+}
+
 /**
  * Only the last `closely` characters of calls and results are read line by line, so that the time
  * follows the limit more than the conversation. Of older calls it reads what they did and how they ended.
@@ -103,26 +115,26 @@ export function createReader(
   const calls = callsByResult(messages);
   const old = oldCalls(calls, closely);
   const hints = readOnlyHints(options.tools);
-  const finished = new Map<Part, FinishedCall>();
+  let finished: Map<Part, FinishedCall> | undefined;
 
   function readCall(call: Call, answer: Part): FinishedCall {
-    const hint = hints.get(call.name);
-    const rule = ruleFor(call.name, options);
-    let read = finished.get(answer) ?? readFinishedCall(call, answer, rule, old.has(answer));
+    const [hint, rule] = [hints.get(call.name), ruleFor(call.name, options)];
+    const read = readFinishedCall(call, answer, rule, old.has(answer));
     // A hint only settles whether a call changes anything: a read-only tool may still show a file.
-    if (!rule?.kind && read.intent.kind === (hint ? "action" : "lookup") && hint !== undefined) {
-      read = readFinishedCall(
-        call,
-        answer,
-        { ...rule, kind: hint ? "lookup" : "action" },
-        old.has(answer),
-      );
-    }
-    finished.set(answer, read);
-    return read;
+    const isMistaken =
+      !rule?.kind && hint !== undefined && read.intent.kind === (hint ? "action" : "lookup");
+    const kind = hint ? "lookup" : "action";
+    return isMistaken ? readFinishedCall(call, answer, { ...rule, kind }, old.has(answer)) : read;
+  }
+
+  function readCalls(): Map<Part, FinishedCall> {
+    const all = new Map([...calls].map(([answer, call]) => [answer, readCall(call, answer)]));
+    nameFolders([...all.values()], previous);
+    return all;
   }
 
   return (stays) => {
+    finished ??= readCalls();
     const events = previous.events.map((event) => ({ ...event }));
     const reading: Reading = {
       ...previous,
@@ -151,8 +163,8 @@ export function createReader(
         const call = calls.get(part);
         if (role !== "assistant" && !isKept) noteOutsideChange(reading.files, resultText(part));
         if (call || part.type === "tool-call") answer = undefined;
-        if (call) {
-          const read = readCall(call, part);
+        const read = finished.get(part);
+        if (call && read) {
           const kept = isKept
             ? { call: "type" in call ? (call as Part) : (reply ?? part), result: part }
             : undefined;

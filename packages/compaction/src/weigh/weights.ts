@@ -43,7 +43,7 @@ const pools = {
   /** Commits, pushes and the work of sub-agents. */
   deeds: { share: 0.05, first: 30, beyond: 1, stretches: 0 },
   /** Those that are not known to be mended. */
-  errors: { share: 0.02, least: 120, first: 8, beyond: 1, stretches: 0 },
+  errors: { share: 0.1, after: 5000, least: 120, first: 20, beyond: 1, stretches: 0 },
   /** What look-ups gave as JSON. Where there are no files, this is what the agent works on. */
   records: { share: 0.7, first: 100, beyond: 1, stretches: 0 },
   /** Old commands are the first thing to do without. */
