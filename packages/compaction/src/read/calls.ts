@@ -5,9 +5,10 @@ import { shortened } from "../text.js";
 import { wordsCarried } from "./carried-words.js";
 import { wentWrong, type Called, type Event, type Facts } from "./facts.js";
 import { applyOperation, mayChange, type Files } from "./files.js";
-import { linesOfInput, type FinishedCall } from "./finished-call.js";
+import { isSilence, linesOfInput, type FinishedCall } from "./finished-call.js";
 import { SHORT_LABEL } from "./intent.js";
 import { followJob, trackJob, type Jobs } from "./jobs.js";
+import { fileName } from "./paths.js";
 import { hasComplaint } from "./shell/command.js";
 import { updateTodos } from "./todos.js";
 
@@ -33,7 +34,6 @@ export interface Place {
 const LEAST_FILE_TEXT = 200;
 const JSON_FILE = /\.(?:\w{0,4}json\w?|ipynb|lock|map)$/i;
 const SKILL_FILE = /([^/\\]{1,120})[/\\]SKILL\.md$/;
-const SILENCE = /^(?:null|None|\(no (?:output|content)\))?$/;
 const MOST_ALIKE = 16;
 
 export function trackCall(reading: Reading, call: Called, job?: string): void {
@@ -60,7 +60,10 @@ function compareWithEarlier(reading: Reading, call: Called): void {
     call.followsGap ||= twin.followsGap;
     earlier.pop();
   }
-  if (wentWrong(call) || call.outcome?.verdict === "running") return;
+  if (call.outcome?.verdict === "running") return;
+  for (const other of earlier)
+    if (other.outcome?.verdict === "running") other.later ??= "run again later";
+  if (wentWrong(call)) return;
   for (const other of earlier.filter(wentWrong)) {
     if (other.later !== "worked later")
       other.later = call.outcome?.verdict === "ok" ? "worked later" : "run again later";
@@ -68,7 +71,7 @@ function compareWithEarlier(reading: Reading, call: Called): void {
 }
 
 function isDone({ outcome, isPartial }: FinishedCall): boolean {
-  const isSilent = outcome.verdict === "unknown" && SILENCE.test(outcome.quote) && !isPartial;
+  const isSilent = outcome.verdict === "unknown" && isSilence(outcome.quote) && !isPartial;
   return outcome.verdict === "ok" || outcome.exitCode === 0 || isSilent;
 }
 
@@ -93,20 +96,25 @@ function fileShown(call: FinishedCall): string | undefined {
 function enterOperations(files: Files, call: FinishedCall, { at, kept, isOld }: Place): boolean {
   const { intent, outcome } = call;
   const isCommand = intent.kind === "command";
-  const isObstructed = isCommand && intent.operations.some(mayChange) && hasComplaint(call.text);
+  const isObstructed = isCommand && intent.operations.length > 0 && hasComplaint(call.text);
   // A command that failed may have done some of its work first, and a lost call all of it.
   const mayHaveWorked = outcome.verdict === "lost" || (isCommand && outcome.verdict === "failed");
   const text = fileShown(call) === undefined ? undefined : call.text;
   let isAllWritten = true;
   for (const operation of intent.operations) {
-    const holds = !!operation.isEarly && (!isCommand || !!outcome.exitCode);
+    const holds = !!operation.isEarly && (!isCommand || !!outcome.exitCode || !!call.hasRun);
     const isMade = (isDone(call) || holds) && !isObstructed;
     if (operation.type === "write" && !isMade) isAllWritten = false;
     const counts =
       operation.type === "view"
         ? text !== undefined
         : wentThrough(call) || holds || (mayHaveWorked && mayChange(operation));
-    if (counts) applyOperation(files, operation, { at, kept, isOld, text, isDone: isMade });
+    const isUnread =
+      operation.type === "mention" &&
+      isObstructed &&
+      call.text.includes(`${fileName(operation.path)}: `);
+    if (counts && !isUnread)
+      applyOperation(files, operation, { at, kept, isOld, text, isDone: isMade });
   }
   return isAllWritten;
 }

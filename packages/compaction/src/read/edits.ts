@@ -8,6 +8,14 @@ export type FileChange =
   | { type: "change" }
   | { type: "remove" };
 
+/** The file, or any in that folder, may have changed. A `doubt` voids its text, and after a `disturb` most of it stands. */
+export interface Doubt {
+  type: "doubt" | "disturb";
+  path: string;
+  /** The files of the folder that are meant, if not all. */
+  only?: RegExp | undefined;
+}
+
 export type FileOperation = {
   path: string;
   /** It holds however the call ended, as when a command does it before its last program runs. */
@@ -20,10 +28,7 @@ export type FileOperation = {
   | { type: "name" }
   /** The result is the file's text: all of it, or a range. */
   | { type: "view"; isWhole: boolean; firstLine?: number | undefined }
-  /** The file, or any in that folder, may have been replaced, so its text is void. */
-  | { type: "doubt" }
-  /** The same, but most of the text is likely to stand, as after a formatter. */
-  | { type: "disturb" }
+  | Doubt
 );
 
 export const PATCH_HEADER =

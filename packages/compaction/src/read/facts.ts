@@ -3,6 +3,7 @@ import type { Part } from "@windrow/messages";
 import { shortened } from "../text.js";
 import { findMark } from "./harnesses.js";
 import type { Counts, LedgerKind } from "./ledger.js";
+import { publishingPart } from "./shell/publishing.js";
 
 /** Stands for text that is left out. */
 export const GAP = "[…]";
@@ -134,7 +135,10 @@ export function briefCall(call: Called): Called {
   const isRoutine =
     call.kind === "command" && !call.keptIn && (verdict === "ok" || verdict === "unknown");
   const isDropped =
-    isRoutine && quote !== "" && (call.length !== undefined || quote.length > BRIEF.line);
+    isRoutine &&
+    quote !== "" &&
+    !publishingPart(call.label) &&
+    (call.length !== undefined || quote.length > BRIEF.line);
   const outcome = { ...call.outcome, quote: isDropped ? "…" : shortened(quote, BRIEF.quote) };
   return { ...call, label, outcome, length: isDropped ? undefined : call.length };
 }

@@ -40,7 +40,12 @@ test("each run of lines is in the file as it now is, after any reads, edits and 
             );
           } else if (lines.length > 1) {
             const shown =
-              kind === "read" ? lines : lines.map((each, at) => `${from + at + 1}→${each}`);
+              kind === "read"
+                ? [
+                    ...lines,
+                    ...(start % 2 ? ["", "[84 more lines in file. Use offset=9 to go on]"] : []),
+                  ]
+                : lines.map((each, at) => `${from + at + 1}→${each}`);
             messages.push(
               ...step("read_file", { path: "a.js", offset: from + 1 }, shown.join("\n")),
             );
@@ -75,6 +80,8 @@ describe("after a read", () => {
   test.each([
     "The file has been updated. A snippet:\n     1→timeout_seconds = 60\n     2→fail('not found')",
     "Edit applied successfully.\n\nLSP errors detected in this file, please fix:\nERROR [1:1] bad",
+    "Successfully replaced 1 block(s) in /app/a.py.",
+    "File updated successfully at: /app/a.py (no need to read it back)",
     "This file has errors, please fix\n<file_diagnostics>\nERROR [1:1] bad\n</file_diagnostics>",
     "```diff\nIndex: /app/a.py\n-timeout_seconds = 30\n+timeout_seconds = 60\n```",
   ])("an edit that gives %j was made", async (result) =>

@@ -15,6 +15,7 @@ export const PATH_LENGTH = 400;
 const IS_GONE =
   /^[^\n]{0,300}(?:does not exist|no such file|file not found|contents are empty)[^\n]{0,300}\s*$/i;
 const IS_OUTDATED = /^[^\n]{0,400}has been modified since/;
+const PATCHED = /^patching file '?([^\n']{1,400})'?$/gm;
 const MOST_REPORTED = 50;
 const REPORTS_A_CHANGE = /\b(?:changed|edited|modified|updated|rewrote|refactored|fixed)\b/i;
 
@@ -96,6 +97,13 @@ export function operationsGiven(
   if (first?.type === "view") {
     if (findMark("listing", start)) return [{ type: "name", path: first.path }];
     return IS_GONE.test(start) ? [{ type: "doubt", path: first.path, isEarly: true }] : operations;
+  }
+  const patched = operations.some(({ type }) => type === "disturb")
+    ? [...result.matchAll(PATCHED)]
+    : [];
+  if (patched.length > 0) {
+    const others = operations.filter(({ type }) => type !== "disturb");
+    return [...others, ...patched.map(([, path = ""]) => ({ type: "change" as const, path }))];
   }
   if (first && IS_OUTDATED.test(start))
     return [{ type: "disturb", path: first.path, isEarly: true }];

@@ -1,12 +1,12 @@
 // The files that a conversation has touched, each known once however its path was spelled.
 import type { Part } from "@windrow/messages";
 import { oneLine } from "../text.js";
-import type { FileOperation } from "./edits.js";
+import type { Doubt, FileOperation } from "./edits.js";
 import { GAP, type KnownFile } from "./facts.js";
 import { withEdit } from "./file-edits.js";
 import { isGap, linesShown, tidy, withView, withWrite } from "./file-text.js";
-import { findMark } from "./harnesses.js";
-import { fileName, isAbsolute, mayBeWithin, maySpellSame } from "./paths.js";
+import { findMark, withCutsMarked } from "./harnesses.js";
+import { fileName, isAbsolute, mayBeWithin, maySpellSame, surelySpellSame } from "./paths.js";
 
 export interface Files {
   /** By the last segment of the path. */
@@ -55,15 +55,11 @@ function candidates({ byName }: Files, path: string): KnownFile[] {
 
 function fileAt(files: Files, path: string, isEdit: boolean): KnownFile {
   const found = candidates(files, path);
-  // `README.md` may or may not be `/app/docs/README.md`, but `docs/README.md` is taken to be.
-  const isSurely = ({ path: known }: KnownFile): boolean => {
-    const [shorter = "", longer = ""] = [path, known].sort((a, b) => a.length - b.length);
-    return shorter.includes("/") && isAbsolute(longer) && longer.endsWith(`/${shorter}`);
-  };
+  const same = found.filter((each) => surelySpellSame(each.path, path));
   const own = found.findLast((each) => each.path === path);
   const file =
     own ??
-    (found.length === 1 ? found.find(isSurely) : undefined) ??
+    (same.length === 1 ? same[0] : undefined) ??
     enter(files, { path, touches: [], lines: [] });
   if (path.length > file.path.length) file.path = path;
   // Two relative paths that were both in use are two files.
@@ -77,10 +73,10 @@ export function mayChange({ type }: FileOperation): boolean {
 }
 
 /** What a turn that stays did is there for the model to see, so the recap need not warn of it. */
-function doubtText({ withText }: Files, { type, path }: FileOperation, isKept: boolean): void {
+function doubtText({ withText }: Files, { type, path, only }: Doubt, isKept: boolean): void {
   for (const file of withText) {
     if (file.lines.length === 0) withText.delete(file);
-    else if (!mayBeWithin(file.path, path)) continue;
+    else if (!mayBeWithin(file.path, path) || only?.test(file.path) === false) continue;
     else if (type === "doubt") file.lines = [];
     else if (!isKept) for (const line of file.lines) line.mayHaveChanged = !isGap(line);
   }
@@ -99,7 +95,8 @@ function statusAfter(
   if (type === "name" || type === "mention")
     return status ?? (type === "name" ? undefined : "read");
   if (type !== "view" && isDone) return type === "remove" ? "removed" : "changed";
-  // A file that was removed may be there again.
+  // A file that may be gone is not listed as one that is there, nor the other way round.
+  if (type === "remove") return status === "removed" ? status : undefined;
   return status === "removed" ? "changed" : (status ?? (type === "view" ? "read" : undefined));
 }
 
@@ -122,8 +119,9 @@ export function applyOperation(
   }
   files.withText.add(file);
   if (operation.type === "view" && text !== undefined) {
-    const shown = linesShown(text, { at, keptIn: kept?.result }, operation);
-    const isWhole = operation.isWhole && !text.includes(GAP);
+    const marked = withCutsMarked(text, GAP);
+    const shown = linesShown(marked, { at, keptIn: kept?.result }, operation);
+    const isWhole = operation.isWhole && !marked.includes(GAP);
     file.lines = isWhole ? tidy(shown) : withView(file.lines, shown);
   }
   if (!isEdit) return;

@@ -29,6 +29,8 @@ export interface FinishedCall {
   reply?: string | undefined;
   /** A notice after the result that passes on what the user typed meanwhile. */
   notice?: string | undefined;
+  /** Whether it is a command that gave no exit code, from a tool that gives one only on failure. */
+  hasRun?: boolean;
   /** Whether some of its lines are gone already. */
   isPartial: boolean;
 }
@@ -120,6 +122,9 @@ function partsOf(
   };
 }
 
+export const isSilence = (quote: string): boolean =>
+  /^(?:null|None|\([\w ]{0,30}no (?:output|content)\))?$/.test(quote);
+
 export function linesOfInput(input: string): string[] {
   return inPieces(input.split("\n").map((line) => line.trim()));
 }
@@ -181,7 +186,7 @@ export function readFinishedCall(
     2 * QUOTE_LENGTH,
   );
   // That is how a search says that it found nothing.
-  const foundNothing = exitCode === 1 && quote === "" && /\b(?:grep|rg)\b/.test(intent.label);
+  const foundNothing = exitCode === 1 && isSilence(quote) && /\b(?:grep|rg)\b/.test(intent.label);
   const outcome: Outcome = foundNothing
     ? { verdict: "unknown", quote }
     : { verdict, quote, ...(exitCode !== undefined && { exitCode }) };

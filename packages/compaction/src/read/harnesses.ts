@@ -26,6 +26,8 @@ export type Meaning =
   | "changed outside"
   /** Captures a file's text, where a tool puts words of its own around it. */
   | "framed file"
+  /** Stands in a file's text where the tool left some of it out. Takes in a line that it cut in two. */
+  | "cut"
   /** Opens a result that lists a folder, from a tool that otherwise shows a file. */
   | "listing"
   /** Says that the call goes on. Captures the job's id. */
@@ -107,10 +109,14 @@ export const MARKS: Row[] = [
   ["mini-swe-agent", "result", /^(?=<returncode>-?\d)/, "<returncode>0</returncode>"],
   ["mini-swe-agent", "exit", /^<returncode>(-?\d+)</, "<returncode>0</returncode>"],
   ["mini-swe-agent", "wrapping", /^<returncode>-?\d+<\/returncode>|^<(?:output|stdout|stderr)>|<\/(?:output|stdout|stderr)>$/, "<output>"],
+  ["mini-swe-agent", "cut", /^[^\n]{0,2000}\n<\/output_head>\n<elided_chars>\n[^<]{1,80}<\/elided_chars>\n<output_tail>\n[^\n]{0,2000}$/m, "x = \n</output_head>\n<elided_chars>\n9 characters elided\n</elided_chars>\n<output_tail>\n1"],
+  ["mini-swe-agent", "framed file", /^\s{0,2}<warning>[^]{0,1000}?<\/warning>\s{0,2}<output_head>\n([^]*)\n<\/output_tail>/, "<warning>Long.</warning><output_head>\nx = 1\n</output_tail>"],
   ["Hermes", "result", /^(?=<tool.?(?:result|response)>)/, "<tool_response>Saved.</tool_response>"],
   ["Hermes", "wrapping", /^<tool.?(?:result|response)>|<\/tool.?(?:result|response)>$/, "<tool_response>"],
   ["ReAct", "result-or-user", /^(?:Observation|Tool (?:result|output)):|^(?=<(?:output|observation|stdout)>)/i, "Observation: 3 rows"],
 
+  ["any reader", "cut", /^\n?(?:\[|\(|\.{3} ?\[?)(?=[^\n]{0,160}\d)[^\n=;]{0,100}(?:\b(?:more|of \d+(?: total)?) lines|showing lines|truncated|omitted)[^\n;]{0,160}(?:\]|\)|\.{3})$/im, "[84 more lines in file. Use offset=16 to continue]"],
+  ["Codex", "cut", /^[^\n…]{0,2000}…\d+ (?:tokens|chars) truncated…[^\n]{0,2000}$/m, "x = …90 tokens truncated…1"],
   ["any shell", "exit", /^[[(<]?(?:(?:the )?(?:command|process) )?(?:(?:exited|finished|completed|failed) with )?(?:exit|return)?[ _]?code[:=>]? ?(-?\d+)[.\])]{0,2}(?:<\/exit_code>)?$/im, "Command exited with code 143"],
   ["any shell", "wrapping", /^[[(]?(?:Command exited with |exit )code:? -?\d+[\])]?$/i, "(exit code 2)"],
 ];
@@ -153,4 +159,13 @@ export function withoutWrapping(text: string): string {
   const strip = (piece: string): string => piece.replace(WRAPPING, "");
   if (start === 0 || end <= start) return strip(text);
   return strip(text.slice(0, start)) + text.slice(start, end) + strip(text.slice(end));
+}
+
+const CUTS = (byMeaning.get("cut") ?? []).map(
+  ({ source, flags }) => new RegExp(source, `${flags}g`),
+);
+const MAY_BE_CUT = /truncated|omitted|elided| lines/i;
+
+export function withCutsMarked(text: string, gap: string): string {
+  return MAY_BE_CUT.test(text) ? CUTS.reduce((rest, cut) => rest.replace(cut, gap), text) : text;
 }

@@ -45,12 +45,18 @@ export function judgeWords(text: string, content: Content): Verdict {
   const failure = findCue("failure", firstLine);
   const afterFailure = failure ? firstLine.slice(failure.index + failure[0].length) : "";
   const isLabelled =
-    failure && failure.index <= 3 && (isMessage || /^[^:：\n]{0,60}[:：]/.test(afterFailure));
+    failure &&
+    (failure.index <= 3
+      ? isMessage || /^[^:：\n]{0,60}[:：]/.test(afterFailure)
+      : content === "news" &&
+        failure.index <= 24 &&
+        failure[0] === "failed" &&
+        afterFailure.startsWith(":"));
   if ((isLabelled || ERROR_LABEL.test(text)) && (isMessage || content !== "shown")) return "failed";
   if (content !== "news") return "unknown";
 
   // What follows the first sentence of a confirmation is often advice, or an echo of the content.
-  const [sentence = ""] = firstLine.split(/(?<=[a-z]{2}) {0,2}[.:] (?=\S)/, 1);
+  const [sentence = ""] = firstLine.split(/(?<=[a-z]{2}) {0,2}[.:] {1,8}(?=\S)/, 1);
   if (failure) {
     const isAboutCall = isMessage && !firstLine.slice(0, failure.index).includes(". ");
     return isAboutCall && !hasCue("success", firstLine.slice(0, failure.index))

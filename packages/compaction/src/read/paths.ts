@@ -9,7 +9,9 @@ export const hasExtension = (name: string): boolean => EXTENSION.test(name);
 export const fileName = (path: string): string =>
   path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
 
-export const isAbsolute = (path: string): boolean => /^(?:[/~]|[A-Za-z]:[/\\])/.test(path);
+const hasDrive = (path: string): boolean => /^[A-Za-z]:[/\\]/.test(path);
+
+export const isAbsolute = (path: string): boolean => /^[/~]/.test(path) || hasDrive(path);
 
 /** `path` as seen from `folder`, without the steps that lead nowhere. The empty path is where it all began. */
 export function resolved(path: string, folder = ""): string {
@@ -27,12 +29,25 @@ const comparable = (path: string): string =>
   path
     .toLowerCase()
     .replaceAll("\\", "/")
+    .replace(/^([a-z]):\//, "/$1/")
     .replace(/^(?:(?:\.\.?|~)(?:\/|$))+/, "");
 
 /** Whether two paths may be one file's. Either may be relative to a folder that is not known. */
 export function maySpellSame(one: string, other: string): boolean {
   const [a, b] = [comparable(one), comparable(other)];
   return a === b || a.endsWith(`/${b}`) || b.endsWith(`/${a}`);
+}
+
+/** `README.md` may or may not be `/app/docs/README.md`, but `docs/README.md` is taken to be. */
+export function surelySpellSame(one: string, other: string): boolean {
+  const [shorter = "", longer = ""] = [one, other].sort((a, b) => a.length - b.length);
+  if (isAbsolute(shorter))
+    return [one, other].some(hasDrive) && comparable(one) === comparable(other);
+  return (
+    shorter.includes("/") &&
+    isAbsolute(longer) &&
+    longer.replaceAll("\\", "/").endsWith(`/${shorter}`)
+  );
 }
 
 /** Whether `path` may be `place` or lie inside it. */

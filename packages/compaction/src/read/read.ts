@@ -3,31 +3,24 @@ import type { MediaPart, Message, Part } from "@windrow/messages";
 import { noteInMask, originOf, withoutClipMarker } from "../markers.js";
 import { attachedText, opaqueText } from "../opaque.js";
 import { oneLine } from "../text.js";
-import { readOnlyHints, ruleFor, type ToolRules } from "../tool-rules.js";
+import { ruleFor } from "../tool-rules.js";
+import { readCalls, type ReadOptions } from "./all-calls.js";
 import { enterCall, trackCall, type Reading } from "./calls.js";
 import { resultText } from "./envelope.js";
 import { callsByResult } from "./exchanges.js";
 import { GAP, isUsers, type Facts, type Said } from "./facts.js";
 import { indexFiles, listFiles, noteOutsideChange } from "./files.js";
-import { readFinishedCall, type FinishedCall } from "./finished-call.js";
+import type { FinishedCall } from "./finished-call.js";
 import { findMark } from "./harnesses.js";
 import { followNotice } from "./jobs.js";
 import type { Call } from "./spelled-call.js";
 import { resultMark, skillNamedBy, usersWords } from "./user-text.js";
-
-export interface ReadOptions {
-  toolRules?: ToolRules | undefined;
-  tools?: unknown;
-  recallTool?: string | undefined;
-}
 
 /**
  * Reads what follows a recap's facts. Messages that stay in the request tell what matters now, but
  * no claim about the past rests on them: the caller may still edit or regenerate them.
  */
 export type Reader = (stays: (message: Message) => boolean) => Facts;
-
-const NAMES_FOLDER = / \(in [^()]{1,61}\)$/;
 
 type Words = Pick<Said, "by" | "text">;
 
@@ -92,16 +85,6 @@ function oldCalls(calls: ReadonlyMap<Part, Call>, closely: number): Set<Part> {
   return new Set(all.slice(0, Math.max(0, last)).map(([result]) => result));
 }
 
-/** The same command in another folder is another call, so where there are several its label says which. */
-function nameFolders(calls: readonly FinishedCall[], { events }: Facts): void {
-  const folders = new Set(calls.flatMap(({ intent }) => intent.folder ?? []));
-  const wereNamed = events.some(
-    (event) => event.type === "called" && NAMES_FOLDER.test(event.label),
-  );
-  if (folders.size < 2 && !wereNamed) return;
-  for (const { intent } of calls) if (intent.folder) intent.label += ` (in ${intent.folder})`;
-}
-
 /**
  * Only the last `closely` characters of calls and results are read line by line, so that the time
  * follows the limit more than the conversation. Of older calls it reads what they did and how they ended.
@@ -114,27 +97,10 @@ export function createReader(
 ): Reader {
   const calls = callsByResult(messages);
   const old = oldCalls(calls, closely);
-  const hints = readOnlyHints(options.tools);
   let finished: Map<Part, FinishedCall> | undefined;
 
-  function readCall(call: Call, answer: Part): FinishedCall {
-    const [hint, rule] = [hints.get(call.name), ruleFor(call.name, options)];
-    const read = readFinishedCall(call, answer, rule, old.has(answer));
-    // A hint only settles whether a call changes anything: a read-only tool may still show a file.
-    const isMistaken =
-      !rule?.kind && hint !== undefined && read.intent.kind === (hint ? "action" : "lookup");
-    const kind = hint ? "lookup" : "action";
-    return isMistaken ? readFinishedCall(call, answer, { ...rule, kind }, old.has(answer)) : read;
-  }
-
-  function readCalls(): Map<Part, FinishedCall> {
-    const all = new Map([...calls].map(([answer, call]) => [answer, readCall(call, answer)]));
-    nameFolders([...all.values()], previous);
-    return all;
-  }
-
   return (stays) => {
-    finished ??= readCalls();
+    finished ??= readCalls(calls, old, previous, options);
     const events = previous.events.map((event) => ({ ...event }));
     const reading: Reading = {
       ...previous,

@@ -44,12 +44,11 @@ export function skillNamedBy(text: string): string | undefined {
 
 /** What the user wrote in a user-role text that answers no call. Empty if a harness wrote it all. */
 export function usersWords(text: string): string {
-  if (findMark("notice", opening(text)) || skillNamedBy(text)) return "";
+  const own = withoutAsides(text).trim();
+  if (findMark("notice", opening(own)) || skillNamedBy(text)) return "";
   const mark = findMark("interjection", text);
   const interjection = mark && text.slice(0, mark.start).trim() === "" ? mark.captured : undefined;
-  return [interjection, withoutAsides(text).trim() || typedCommand(text)]
-    .filter(Boolean)
-    .join("\n");
+  return [interjection, own || typedCommand(text)].filter(Boolean).join("\n");
 }
 
 /** The mark by which a user-role text is a result, given that a call came just before it. */

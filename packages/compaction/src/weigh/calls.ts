@@ -1,8 +1,8 @@
 // What the agent did, and what came back.
 import { briefCall, wentWrong, type Called, type Event } from "../read/facts.js";
 import { isRecordLine } from "../read/records.js";
-import { publishingPart } from "../read/shell/command.js";
-import { findNames, isId } from "./names.js";
+import { publishingPart } from "../read/shell/publishing.js";
+import { findIds } from "./names.js";
 import { makePiece, type Piece, type Scales } from "./piece.js";
 import { weighInputLines, weighLines } from "./result-lines.js";
 import { seen, uttered, type Term } from "./terms.js";
@@ -15,6 +15,14 @@ const MAY_HAVE_WORKED = /timed?.?out|\b504\b|may have|partial|connection (?:rese
 
 const mayHaveWorked = ({ outcome }: Called): boolean =>
   outcome?.verdict === "lost" || MAY_HAVE_WORKED.test(outcome?.quote ?? "");
+/** The pool for the rest of a long call. That an action was taken outranks the details of another. */
+const POOL_OF_DETAIL: Partial<Record<NonNullable<Piece["pool"]>, Piece["pool"]>> = {
+  actions: "records",
+  records: "records",
+  deeds: "deeds",
+  errors: "errors",
+};
+
 const isRunning = ({ outcome, later }: Called): boolean => outcome?.verdict === "running" && !later;
 const actionName = ({ kind, label }: Called): string =>
   (kind === "command" ? publishingPart(label) : label.split("(", 1)[0]) ?? "";
@@ -38,6 +46,7 @@ function worthOfCall(call: Called, age: number, alike: number): number {
 
 function poolFor(call: Called): Piece["pool"] {
   if (wentWrong(call) && !call.later) return "errors";
+  if (wentWrong(call)) return call.kind === "command" ? "commands" : "lists";
   if (acts(call)) return call.kind === "action" ? "actions" : "deeds";
   if (call.kind === "command") return "commands";
   return isRecordLine(call.outcome?.quote ?? "") ? "records" : "lists";
@@ -58,8 +67,7 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
       tokens,
       terms,
       voice: voice.tool,
-      pool:
-        form === "full" && isLong && (pool === "commands" || pool === "lists") ? undefined : pool,
+      pool: form === "full" && isLong && pool ? POOL_OF_DETAIL[pool] : pool,
     });
   }
   const asked = vocabulary.terms(call.label, uttered(mention.call, age));
@@ -97,18 +105,18 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
 
 /**
  * A call misleads if it is shown without later news of its subject: a run that passed without the one
- * that failed, a booking without its cancellation, a failure without its retry, a job without its end.
+ * that failed, a record without the change to it, a failure without its retry, a job without its end.
  */
 function subjectsOf(call: Called): { brings: string[]; awaits: string[] } {
   const { kind, label, outcome, later } = call;
-  const ids = (as: string, text = ""): string[] =>
-    findNames(text).flatMap((name) => (isId(name) ? `${as} ${name}` : []));
+  const ids = (as: string, text = ""): string[] => findIds(text).map((id) => `${as} ${id}`);
   const [brings, awaits] = [[`call ${label}`], [`call ${label}`]];
   if (acts(call)) (wentWrong(call) ? awaits : brings).push(`retry ${actionName(call)}`);
   if (kind === "action") {
     brings.push(...ids("changes", label));
     awaits.push(...ids("changes", `${label} ${outcome?.quote}`));
   }
+  if (kind === "lookup") awaits.push(...ids("changes", label));
   if (kind !== "command") brings.push(...ids("checks", label));
   if (later === "checked later") awaits.push(...ids("checks", outcome?.quote));
   return { brings, awaits };

@@ -68,6 +68,7 @@ function textPieces(file: KnownFile, heat: number, heading: Piece, scales: Scale
       tokens: tokens + TOKENS.gap,
       worth,
       terms: allTerms(single),
+      pool: age <= justSeen.steps ? "inHand" : undefined,
       needs,
     });
     const pieces = [block];

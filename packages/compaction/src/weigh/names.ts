@@ -40,7 +40,10 @@ export function likenessToName(name: string): number {
   return PLAIN_WORD.test(name) ? WEIGHTS.name.plainWord : 1;
 }
 
-/** Whether a name is a record's id, and not a word, an amount or a date. */
-export function isId(name: string): boolean {
-  return /\d/.test(name) && !PLAIN_NUMBER.test(name);
+/** The ids of records in a call or its result: what a field names as one, and names with digits. */
+export function findIds(text: string): string[] {
+  const stated = [...text.matchAll(/(?:\bid|_id|Id)=([^\s,)\]}]{3,80})/g)].map(([, id = ""]) => id);
+  return stated.concat(
+    findNames(text).filter((name) => /\d/.test(name) && !PLAIN_NUMBER.test(name)),
+  );
 }

@@ -26,6 +26,9 @@ const ROWS = [
   ["an old balance and the new one",
     [step("get_balance", {}, { owner: "ACC-4471", cents: 520050 }), step("get_balance", {}, { cents: 20 })],
     "520050", "cents=20"],
+  ["a record and the change to it",
+    [step("get_booking", { booking_id: "QWERTY" }, { cabin: "business", flight: "HAT028" }), step("downgrade", { booking_id: "QWERTY", note: wordy }, { note: wordy })],
+    "cabin=business", "downgrade(booking_id=QWERTY"],
   ["a retry and the attempt that may have worked",
     [step("transfer", { cents: 900 }, `Error: timed out ${wordy}`), step("transfer", { cents: 900 }, { id: "TR-2002" })],
     "TR-2002", "timed out"],
@@ -80,4 +83,46 @@ test("the one row of a batch that failed outlasts those that worked", async () =
   );
   expect(recap).toContain("ORD-7027, status=declined");
   expect(recap).not.toContain("→ ok");
+});
+
+test("the file in hand has room beside a long record of findings and changed files", async () => {
+  const past = times(60, (at) => [
+    user(`Now look at part ${at} of the importer, and tell me what is wrong with it.`),
+    ...step("write_file", { path: `src/importer/part_${at}.py`, content: "pass" }, "ok"),
+    assistant(
+      `Part ${at} dropped rows whose column_${at} was empty, because check_${at} returned early.`,
+    ),
+  ]);
+  const source = times(20, (at) => `    total += row[${at}] * weight`).join("\n");
+  const read = step("read_file", { path: "sum.py" }, source);
+  const { recap } = await handOver(
+    [
+      ...past,
+      ...read,
+      ...times(5, (at) =>
+        step("bash", { command: `make part_${at}` }, "Exit code 1\nfatal: no rule"),
+      ),
+    ],
+    { maxTokens: 1000, count },
+  );
+  expect(recap).toContain(source);
+});
+
+test("every action outlasts the look-ups that led to it", async () => {
+  const legs = (at) =>
+    times(4, (leg) => ({ flight: `WR${at}0${leg}`, date: "2031-05-21", seats: 9 }));
+  const searches = times(12, (at) => step("search_flights", { route: at }, legs(at)));
+  const changes = times(4, (at) =>
+    step(
+      "change_booking",
+      { booking_id: `BK-40${at}`, legs: legs(at) },
+      { paid: 90, legs: legs(at) },
+    ),
+  );
+  const { recap } = await handOver([user("Move all four."), ...searches, ...changes], {
+    maxTokens: 1300,
+    count,
+  });
+  expect(recap).toMatch(/<omitted.* lookups=/);
+  expect(recap.match(/^call: change_booking/gm)).toHaveLength(4);
 });

@@ -47,7 +47,7 @@ function poolForLines(call: Called): Piece["pool"] {
   if (kind === "report") return "findings";
   if (kind === "command" || wentWrong(call)) return undefined;
   if (kind === "action" && (length || lines.length) <= WEIGHTS.action.receiptLines)
-    return "actions";
+    return "records";
   return isRecordLine(lines[0] ?? "") ? "records" : undefined;
 }
 

@@ -193,21 +193,25 @@ function piecesOf(
 
 const textOf = ({ of, from, to }: Piece): string => (of as Said).text.slice(from, to);
 
-/** The least that shows a request, for when not even its opening fits. */
+/** The least that shows a request, for when not even its opening fits. A short one is that already. */
 function firstWords(opening: Piece | undefined, { count }: Scales): Piece[] {
-  if (opening?.pool !== "requests" || opening.tokens < 2 * SHORTEST_REQUEST) return [];
+  if (opening?.pool !== "requests") return [];
+  if (opening.tokens < 1.5 * SHORTEST_REQUEST) {
+    opening.pool = "firstWords";
+    return [];
+  }
   const text = textOf(opening);
   const start = shortened(
     text,
     Math.floor((text.length * SHORTEST_REQUEST) / opening.tokens),
   ).slice(0, -1);
-  const { of, worth, pool, needs } = opening;
+  const { of, worth, needs } = opening;
   return [
     makePiece(of, "span", {
       to: start.length,
       tokens: count(start) + TOKENS.tags,
       worth: worth / 2,
-      pool,
+      pool: "firstWords",
       needs,
       within: opening,
     }),

@@ -30,21 +30,25 @@ export const SHARES = {
  */
 const pools = {
   binding: { share: 0.6, first: 10, beyond: 0.5, stretches: 1 },
+  /** The least that shows a request, so that each is shortened before any goes. */
+  firstWords: { share: 0.2, least: 220, first: 1000, beyond: 1, stretches: 0.4 },
   /** The opening of each of the user's messages, where the agent works and where it only talks. */
-  requests: { share: 0.25, first: 300, beyond: 1, stretches: 0.3 },
+  requests: { share: 0.1, least: 100, first: 100, beyond: 1, stretches: 0.1 },
   talk: { share: 0.7, first: 1, beyond: 0.03, stretches: 0 },
   /** What follows those openings. */
   longMessages: { share: 0.1, first: 5, beyond: 0.1, stretches: 0 },
   /** What the agent has found and reported, without which the rest cannot be followed. */
   findings: { share: 0.29, after: 1500, first: 50, beyond: 1, stretches: 0 },
-  changedFiles: { share: 0.15, first: 30, beyond: 1, stretches: 0.25 },
-  /** What the agent did through tools other than a shell, with the receipts. */
-  actions: { share: 0.1, first: 60, beyond: 1, stretches: 0 },
+  /** The text of files that it read or wrote in the last `justSeen.steps`. */
+  inHand: { share: 0.5, first: 8, beyond: 1, stretches: 0 },
+  changedFiles: { share: 0.15, least: 120, first: 200, beyond: 1, stretches: 0.25 },
+  /** What the agent did through tools other than a shell. */
+  actions: { share: 0.4, first: 200, beyond: 1, stretches: 0 },
   /** Commits, pushes and the work of sub-agents. */
-  deeds: { share: 0.05, first: 30, beyond: 1, stretches: 0 },
+  deeds: { share: 0.05, least: 100, first: 30, beyond: 1, stretches: 0 },
   /** Those that are not known to be mended. */
   errors: { share: 0.1, after: 5000, least: 120, first: 20, beyond: 1, stretches: 0 },
-  /** What look-ups gave as JSON. Where there are no files, this is what the agent works on. */
+  /** Receipts, and the records that look-ups gave. Where there are no files, this is what the agent works on. */
   records: { share: 0.7, first: 100, beyond: 1, stretches: 0 },
   /** Old commands are the first thing to do without. */
   commands: { share: 0.35, after: 7000, first: 20, beyond: 0.1, stretches: 0 },
@@ -120,7 +124,7 @@ export const WEIGHTS = {
   },
 
   /** An agent reads a file in order to edit it soon, however little it has used that file so far. */
-  justSeen: { perToken: 7, fades: 10 },
+  justSeen: { perToken: 7, fades: 10, steps: 6 },
 
   /** A name, id or path, by how often and how lately it came up. */
   name: {

@@ -41,6 +41,7 @@ describe("the lists of files", () => {
     "git rm --cached a.py",
     "find . -name a.py",
     "make > /dev/null",
+    "cat a.py 2>/dev/null || echo none",
     "rm -rf build",
   ])("%s shows no file to be changed or read", async (command) =>
     expect(await listed(run(command))).toEqual([]),
@@ -49,6 +50,25 @@ describe("the lists of files", () => {
   test("a change is not claimed where its program complained", async () => {
     const result = "Exit code: 0\nrm: cannot remove 'a.py': Permission denied\ndone";
     expect(await listed(run("rm a.py; echo done", result))).toEqual([]);
+  });
+
+  test("a file that may be gone is in no list", async () => {
+    expect(await listed(run("echo 1 > a.py"), run("rm a.py; ls", "b.py"))).toEqual([]);
+  });
+
+  test("a tool that states only failures has run a command for which it states none", async () => {
+    const moved = run("mv a.py b.py && ls", "b.py");
+    expect(await listed(moved)).toEqual([]);
+    expect(await listed(moved, run("make", "Exit code 2"))).toEqual([
+      "changed b.py",
+      "removed a.py",
+    ]);
+  });
+
+  test("a patch changes the files that it names, and one file has one name", async () => {
+    const read = step("read_file", { path: "D:\\app\\a.py" }, "x = 1\ny = 2");
+    const patch = run("patch -p1 < fix", "Exit code: 0\npatching file /d/app/a.py");
+    expect(await listed(read, patch)).toEqual([expect.stringMatching(/^changed .*a.py$/)]);
   });
 
   test("a file that is made again is no longer removed", async () => {
@@ -86,7 +106,7 @@ describe("a file's text", () => {
     expect((await recapOf(user(first.recap), read)).recap).not.toContain("may-have-changed");
   });
 
-  test.each(["npm test", "black --check .", "gofmt -w cmd/", "git checkout -b fix", "rm -rf docs"])(
+  test.each(["npm test", "black --check .", "gofmt -w .", "git checkout -b fix", "rm -rf docs"])(
     "stands after %s",
     async (command) =>
       expect((await recapOf(read, run(command))).recap).toContain(`a.py">\n${source}`),

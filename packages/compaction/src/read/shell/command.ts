@@ -8,12 +8,10 @@ import { isLiteral, readSteps, type ShellStep } from "./steps.js";
 const PRINTS_A_FILE = /^(?:cat(?: -n)?|nl(?: -ba)?|get-content(?: -raw)?)$/i;
 const PICKS_LINES = /^(?:(?:head|tail)(?: -n)?(?: [-+]?\d+)?|sed -n \d+,[\d$]+p)$/;
 const SCRIPT_WRITES = /, ?\\?['"][wa]b?\\?['"][,)]|\.write_text\(|\bwriteFile(?:Sync)?\(/;
-const PUBLISHES =
-  /\b(?:git (?:commit|push|merge|rebase|tag|checkout -b|switch -c)|gh (?:pr|issue|release) (?:create|merge|close|comment|edit)|(?:p?npm|cargo) publish|docker push|(?:kubectl|terraform) (?:apply|delete|destroy)|-X ?(?:POST|PUT|PATCH|DELETE))(?![\w-])/;
 
 /** How the shell, and the programs that change files, say that they could not. */
 const COMPLAINT =
-  /^(?:[\w/]{0,40}\/)?(?:(?:ba|z|da)?sh|g?sed|rm|mv|cp|tee|cat|mkdir|truncate|fatal)(?::\d+)?: |^error: pathspec |^Can't (?:open|do inplace)/m;
+  /^(?:[\w/]{0,40}\/)?(?:(?:ba|z|da)?sh|g?sed|rm|mv|cp|tee|cat|mkdir|truncate|fatal|rg|grep|head|tail|nl)(?::\d+)?: |^error: pathspec |^Can't (?:open|do inplace)/m;
 
 export interface ShellReading {
   operations: FileOperation[];
@@ -21,11 +19,6 @@ export interface ShellReading {
   shows: boolean;
   /** Whether a program that does some work could fail, and the line still exit with 0. */
   hidesFailure: boolean;
-}
-
-/** The words by which a command does something that should not be done twice, as an action does. */
-export function publishingPart(command: string): string | undefined {
-  return PUBLISHES.exec(command)?.[0];
 }
 
 /** The files that a script names in quotes, if it writes any. */

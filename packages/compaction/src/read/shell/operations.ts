@@ -1,8 +1,8 @@
 // What one program of a command line does to files.
-import type { FileChange, FileOperation } from "../edits.js";
+import type { Doubt, FileChange, FileOperation } from "../edits.js";
 import { GAP } from "../facts.js";
 import { fileName, hasExtension, resolved } from "../paths.js";
-import { operandsOf, type Effect } from "./programs.js";
+import { languageOf, operandsOf, type Effect } from "./programs.js";
 import { isLiteral, literalFolder, type ShellStep } from "./steps.js";
 
 /** With a dot in its name it is taken for a file, and otherwise it may be a folder. */
@@ -13,7 +13,7 @@ export function isSourceFile(word: string): boolean {
   return isLiteral(word) && hasExtension(word) && /^(?:[A-Za-z]:)?[\w@~./\\-]+$/.test(word);
 }
 
-function disturbing({ folder }: ShellStep, word: string): FileOperation {
+function disturbing({ folder }: ShellStep, word: string): Doubt {
   return { type: "disturb", path: isLiteral(word) ? resolved(word, folder) : literalFolder(word) };
 }
 
@@ -64,12 +64,19 @@ function onOperands(step: ShellStep, effect: Effect | undefined): FileOperation[
       return copying(step, operands, effect === "moves");
     case "formats": {
       const places = operands.filter((word) => /[./]/.test(word));
-      return (places.length > 0 ? places : ["*"]).map((word) => disturbing(step, word));
+      const only = languageOf(step);
+      return (places.length > 0 ? places : ["*"]).map((word) => ({
+        ...disturbing(step, word),
+        only,
+      }));
     }
     case "disturbs all":
       return [{ type: "disturb", path: "" }];
     case "reads":
-      return naming(step.reach === "perhaps" ? "name" : "mention", operands.filter(isFile));
+      return naming(
+        step.reach === "perhaps" || step.mayFailUnseen ? "name" : "mention",
+        operands.filter((word) => isFile(word) && !fileName(word).startsWith(".")),
+      );
     default:
       return naming("name", operands.filter(isSourceFile));
   }

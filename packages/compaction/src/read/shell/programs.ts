@@ -67,3 +67,14 @@ export function operandsOf({ program, args }: ShellStep): string[] {
   const isFirstOther = program === "git" || (hasScript && !args.some((arg) => givesScript(arg)));
   return operands.slice(isFirstOther ? 1 : 0);
 }
+
+/** Formatters of one language, with the files that they touch. */
+const LANGUAGES: [RegExp, RegExp][] = [
+  [/^(?:go|gofmt|goimports|golangci-lint)$/, /\.go$/],
+  [/^(?:black|isort|ruff)$/, /\.(?:pyi?|ipynb)$/],
+  [/^(?:cargo|rustfmt)$/, /\.rs$/],
+];
+
+export function languageOf({ program }: ShellStep): RegExp | undefined {
+  return LANGUAGES.find(([programs]) => programs.test(program))?.[1];
+}

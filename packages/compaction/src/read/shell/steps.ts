@@ -20,6 +20,8 @@ export interface ShellStep {
   isPiped: boolean;
   /** Whether the exit code of the whole line would show its failure. */
   isVouchedFor: boolean;
+  /** Whether its errors are thrown away too. */
+  mayFailUnseen: boolean;
   isLast: boolean;
 }
 
@@ -57,6 +59,14 @@ function outputsOf(redirects: readonly Redirection[]): ShellStep["outputs"] {
     const isFile = !/^(?:$|\/dev\/|nul$|\$null$|[<>]\()/i.test(path);
     return isFile ? { path, appends: redirect.operator.endsWith(">>") } : [];
   });
+}
+
+function discardsErrors(redirect: Redirection): boolean {
+  return (
+    redirect.type === "Redirect" &&
+    redirect.descriptor !== undefined &&
+    redirect.target?.value === "/dev/null"
+  );
 }
 
 function documentOf(redirects: readonly Redirection[]): string | undefined {
@@ -103,7 +113,17 @@ export function readSteps(line: string, startFolder: string): ShellStep[] {
       nested--;
     } else if (program || outputs.length > 0) {
       const document = documentOf(command.redirects);
-      steps.push({ ...context, program, args, outputs, document, folder, isLast: false });
+      const mayFailUnseen = !context.isVouchedFor && command.redirects.some(discardsErrors);
+      steps.push({
+        ...context,
+        mayFailUnseen,
+        program,
+        args,
+        outputs,
+        document,
+        folder,
+        isLast: false,
+      });
     }
   }
 
