@@ -108,9 +108,15 @@ function findUnopened(text: string, report: Report): Block | undefined {
   return { header, line: 1, body: text.slice(whole.length), bodyLine: whole.split("\n").length };
 }
 
+/** It does not `split` on the pattern, which in some processes is tried afresh at each character. */
+export function beforeCodeFence(text: string): string {
+  const fence = text.search(/```|~~~/);
+  return fence < 0 ? text : text.slice(0, fence);
+}
+
 /** A header below a title is body text to every tool, which its author may not know. */
 function warnOfLateHeader(text: string, report: Report): void {
-  const [top = ""] = text.slice(0, 500).split(/```|~~~/, 1);
+  const top = beforeCodeFence(text.slice(0, 500));
   const late = /---.{0,8}\n([\w-]+):/.exec(top);
   if (!late || !fieldOf(late[1] ?? "")) return;
   const line = top.slice(0, late.index).split("\n").length;

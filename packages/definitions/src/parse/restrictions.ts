@@ -1,5 +1,6 @@
 // Keys that narrow an agent's rights without being a list of tools. Each is honoured or warned of.
 import type { Report } from "../types.js";
+import { beforeCodeFence } from "./block.js";
 import type { Entry } from "./entries.js";
 import { fieldOf, squash } from "./keys.js";
 import { asBoolean } from "./values.js";
@@ -64,7 +65,7 @@ export function readRestrictions(entries: Entry[], report: Report): string[] {
 
 /** A fence in the wrong place leaves keys at the top of the body, where they limit nothing. */
 export function warnOfKeysInBody(body: string, firstLine: number, report: Report): void {
-  const [top = ""] = body.slice(0, 1024).split(/```|~~~/, 1);
+  const top = beforeCodeFence(body.slice(0, 1024));
   // Every file comes through here, and a line break is much quicker to search for than `^`.
   const found = [...`\n${top}`.matchAll(/\n([a-z][\w-]*)[ \t]*:/gi)].find(
     // "Tools:" and "Permissions:" are also headings of prose.
