@@ -1,7 +1,7 @@
 // Reads each call alone, and then what only all of them together show.
 import type { Part } from "@windrow/messages";
 import { readOnlyHints, ruleFor, type ToolRules } from "../tool-rules.js";
-import type { Facts } from "./facts.js";
+import { inFolder, wentWrong } from "./facts.js";
 import { readFinishedCall, type FinishedCall } from "./finished-call.js";
 import type { Call } from "./spelled-call.js";
 
@@ -11,16 +11,13 @@ export interface ReadOptions {
   recallTool?: string | undefined;
 }
 
-const NAMES_FOLDER = / \(in [^()]{1,61}\)$/;
-
-/** The same command in another folder is another call, so where there are several its label says which. */
-function nameFolders(calls: readonly FinishedCall[], { events }: Facts): void {
+/** A label names its folder where there are several, and where a later recap must tell if it was run again. */
+function nameFolders(calls: readonly FinishedCall[]): void {
   const folders = new Set(calls.flatMap(({ intent }) => intent.folder ?? []));
-  const wereNamed = events.some(
-    (event) => event.type === "called" && NAMES_FOLDER.test(event.label),
-  );
-  if (folders.size < 2 && !wereNamed) return;
-  for (const { intent } of calls) if (intent.folder) intent.label += ` (in ${intent.folder})`;
+  for (const { intent, outcome } of calls) {
+    const isOpen = outcome.verdict === "running" || wentWrong({ outcome });
+    if (folders.size > 1 || isOpen) intent.label = inFolder(intent.label, intent.folder);
+  }
 }
 
 /** Some shell tools state an exit code only if it is not 0. One that has done so, and no more, is such a tool. */
@@ -36,7 +33,6 @@ function noteSilentSuccesses(commands: readonly FinishedCall[]): void {
 export function readCalls(
   calls: ReadonlyMap<Part, Call>,
   old: ReadonlySet<Part>,
-  previous: Facts,
   options: ReadOptions,
 ): Map<Part, FinishedCall> {
   const hints = readOnlyHints(options.tools);
@@ -60,6 +56,6 @@ export function readCalls(
       commandsByTool.set(call.name, [read]);
   }
   commandsByTool.forEach(noteSilentSuccesses);
-  nameFolders([...all.values()], previous);
+  nameFolders([...all.values()]);
   return all;
 }

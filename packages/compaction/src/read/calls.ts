@@ -3,13 +3,14 @@ import type { Part } from "@windrow/messages";
 import { isCutJson } from "../json.js";
 import { shortened } from "../text.js";
 import { wordsCarried } from "./carried-words.js";
-import { wentWrong, type Called, type Event, type Facts } from "./facts.js";
+import type { FileOperation } from "./edits.js";
+import { inFolder, wentWrong, type Called, type Event, type Facts } from "./facts.js";
 import { applyOperation, mayChange, type Files } from "./files.js";
 import { isSilence, linesOfInput, type FinishedCall } from "./finished-call.js";
 import { SHORT_LABEL } from "./intent.js";
 import { followJob, trackJob, type Jobs } from "./jobs.js";
 import { fileName } from "./paths.js";
-import { hasComplaint } from "./shell/command.js";
+import { complaintsIn } from "./shell/command.js";
 import { updateTodos } from "./todos.js";
 
 /** The facts while they are being read. */
@@ -36,9 +37,12 @@ const JSON_FILE = /\.(?:\w{0,4}json\w?|ipynb|lock|map)$/i;
 const SKILL_FILE = /([^/\\]{1,120})[/\\]SKILL\.md$/;
 const MOST_ALIKE = 16;
 
+/** The same command in another folder is another call. */
+const keyOf = ({ label, folder }: Called): string => inFolder(label, folder);
+
 export function trackCall(reading: Reading, call: Called, job?: string): void {
-  reading.byLabel.set(call.label, [
-    ...(reading.byLabel.get(call.label) ?? []).slice(-MOST_ALIKE),
+  reading.byLabel.set(keyOf(call), [
+    ...(reading.byLabel.get(keyOf(call)) ?? []).slice(-MOST_ALIKE),
     call,
   ]);
   trackJob(reading.jobs, call, job);
@@ -46,7 +50,7 @@ export function trackCall(reading: Reading, call: Called, job?: string): void {
 
 /** An old error that reads as current would send the agent after a fault that it has mended. */
 function compareWithEarlier(reading: Reading, call: Called): void {
-  const earlier = reading.byLabel.get(call.label) ?? [];
+  const earlier = reading.byLabel.get(keyOf(call)) ?? [];
   // Two calls may share as much as is shown of them.
   if (call.label.includes("…")) return;
   const same = (other: Called): boolean =>
@@ -92,27 +96,30 @@ function fileShown(call: FinishedCall): string | undefined {
   return isText && !isCutEnvelope ? view.path : undefined;
 }
 
+function holdsAfter({ holds }: FileOperation, { outcome, hasRun }: FinishedCall): boolean {
+  if (holds === "on any exit" && outcome.exitCode !== undefined) return true;
+  return holds === "always" || (holds !== undefined && hasRun === true);
+}
+
 /** Applies the call to the files, and says whether each text that it writes is known to be written. */
 function enterOperations(files: Files, call: FinishedCall, { at, kept, isOld }: Place): boolean {
   const { intent, outcome } = call;
   const isCommand = intent.kind === "command";
-  const isObstructed = isCommand && intent.operations.length > 0 && hasComplaint(call.text);
+  const complaints = isCommand && intent.operations.length > 0 ? complaintsIn(call.text) : "";
   // A command that failed may have done some of its work first, and a lost call all of it.
   const mayHaveWorked = outcome.verdict === "lost" || (isCommand && outcome.verdict === "failed");
   const text = fileShown(call) === undefined ? undefined : call.text;
   let isAllWritten = true;
   for (const operation of intent.operations) {
-    const holds = !!operation.isEarly && (!isCommand || !!outcome.exitCode || !!call.hasRun);
-    const isMade = (isDone(call) || holds) && !isObstructed;
+    const holds = holdsAfter(operation, call);
+    const isMade = (isDone(call) || holds) && !complaints;
     if (operation.type === "write" && !isMade) isAllWritten = false;
     const counts =
       operation.type === "view"
         ? text !== undefined
         : wentThrough(call) || holds || (mayHaveWorked && mayChange(operation));
     const isUnread =
-      operation.type === "mention" &&
-      isObstructed &&
-      call.text.includes(`${fileName(operation.path)}: `);
+      operation.type === "mention" && complaints.includes(`${fileName(operation.path)}: `);
     if (counts && !isUnread)
       applyOperation(files, operation, { at, kept, isOld, text, isDone: isMade });
   }
@@ -149,6 +156,7 @@ export function enterCall(reading: Reading, finished: FinishedCall, place: Place
     type: "called",
     kind: intent.kind,
     label: intent.longInput ? shortened(intent.label, SHORT_LABEL) : intent.label,
+    folder: intent.folder,
     inputLines: kept || isOld || isCovered || !input ? undefined : linesOfInput(input),
     outcome: showsFile ? { ...outcome, quote: kept ? "the file's text" : "…" } : outcome,
     lines: isCovered ? [] : lines,

@@ -14,12 +14,17 @@ export interface Doubt {
   path: string;
   /** The files of the folder that are meant, if not all. */
   only?: RegExp | undefined;
+  /** The folder of a `patch`, whose output says which files it changed. */
+  patchesIn?: string | undefined;
 }
 
 export type FileOperation = {
   path: string;
-  /** It holds however the call ended, as when a command does it before its last program runs. */
-  isEarly?: boolean;
+  /**
+   * When it is made although the call is not known to have succeeded: always, since the result says so,
+   * or because it is an earlier part of a command.
+   */
+  holds?: "always" | "on any exit" | "unless it failed";
 } & (
   | FileChange
   /** It was looked into, but the result is not simply its text. */
@@ -30,6 +35,10 @@ export type FileOperation = {
   | { type: "view"; isWhole: boolean; firstLine?: number | undefined }
   | Doubt
 );
+
+export function isDoubt(operation: FileOperation): operation is FileOperation & Doubt {
+  return operation.type === "doubt" || operation.type === "disturb";
+}
 
 export const PATCH_HEADER =
   /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b\/)([^\t\r\n]+)/gm;

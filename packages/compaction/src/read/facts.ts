@@ -51,6 +51,8 @@ export interface Called extends Placed {
   kind: "command" | "action" | "lookup" | "report";
   /** The command, or the tool with its arguments. */
   label: string;
+  /** The folder that a command was given. It is stored only as part of the label. */
+  folder?: string | undefined;
   /** The lines of its script, or of a long text among its arguments. */
   inputLines?: string[] | undefined;
   /** Absent where a version 1 recap recorded none. */
@@ -114,6 +116,14 @@ export function isUsers(event: Event): boolean {
 /** Whether it is a notice that passes on what the user typed while the agent worked. */
 export function relaysUser(event: Event): boolean {
   return event.type === "said" && event.by === "harness" && !!findMark("interjection", event.text);
+}
+
+const IN_FOLDER = / \(in [^()]{1,61}\)$/;
+
+export const withoutFolder = (label: string): string => label.replace(IN_FOLDER, "");
+
+export function inFolder(label: string, folder: string | undefined): string {
+  return folder ? `${withoutFolder(label)} (in ${folder})` : label;
 }
 
 export function wentWrong({ outcome }: Pick<Called, "outcome">): boolean {

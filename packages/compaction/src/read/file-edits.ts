@@ -70,7 +70,10 @@ function withUnplacedEdit(
   if (likely.length === 0) {
     // The file may have changed unseen, so that no run agrees with the edit.
     const quoted = new Set(before.filter((text) => /[\p{L}\p{N}]/u.test(text)));
-    likely = texts.flatMap((text, at) => (quoted.has(text) ? { from: at, to: at + 1 } : []));
+    const ends = [before[0], before.findLast(Boolean)].filter((end) => quoted.has(end ?? ""));
+    const isQuoted = (text: string): boolean =>
+      quoted.has(text) || ends.some((end = "") => text.includes(end));
+    likely = texts.flatMap((text, at) => (isQuoted(text) ? { from: at, to: at + 1 } : []));
   }
   const rest = without(known, places.concat(likely));
   if (added.length !== old.length) for (const line of rest) line.number = undefined;

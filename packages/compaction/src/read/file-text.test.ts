@@ -90,6 +90,11 @@ describe("after a read", () => {
     ),
   );
 
+  test("an edit of the file's last characters leaves no old line", async () => {
+    const last = { ...change, old_string: "= 2\n", new_string: "= 7\n" };
+    expect(textIn(await recapOf(read, step("edit", last, "ok")))).not.toContain("= 2");
+  });
+
   test("an edit that ignores spaces leaves no old line", async () => {
     const loose = { ...change, old_string: "timeout_seconds=30", new_string: "timeout = 1" };
     expect(textIn(await recapOf(read, step("edit", loose, "ok")))).not.toContain("30");
@@ -118,6 +123,8 @@ describe("after a read", () => {
     ["editor", { command: "undo_edit", path: "/app/a.py" }, "Undone successfully.", "changed"],
     ["delete_file", { target_file: "/app/a.py" }, "Deleted.", "removed"],
     ["move_file", { source: "/app/a.py", destination: "/app/b.py" }, "ok", "removed"],
+    ["remove_lines_from_file", { path: "/app/a.py", line: 2 }, "ok", "read"],
+    ["move_file", { source: "/app", destination: "/srv" }, "ok", "read"],
     ["rename_symbol", { relative_path: "a.py", name: "retries", to: "tries" }, "ok", "read"],
     ["edit", change, "[result not recorded]", "read"],
     ["read_file", { path: "/app/a.py" }, "Error: File does not exist.", "read"],

@@ -2,9 +2,10 @@
 import { isRecord } from "../json.js";
 import { head, oneLine } from "../text.js";
 import type { ToolRule } from "../tool-rules.js";
-import { replacements, writeOperations, type FileOperation } from "./edits.js";
+import { isDoubt, replacements, writeOperations, type FileOperation } from "./edits.js";
 import type { Called } from "./facts.js";
 import { findMark } from "./harnesses.js";
+import { resolved } from "./paths.js";
 import { isSourceFile } from "./shell/operations.js";
 import type { Hints, KeyMeaning } from "./tool-names.js";
 
@@ -55,11 +56,13 @@ export function fileOperations(
   const [source = path, target] = [found.source, found.target].map((value) => pathsIn(value)[0]);
   if (guesses && hints.moves && source && target) {
     return [
-      { type: "remove", path: source },
+      // It may be a folder.
+      { type: "doubt", path: source },
       { type: "change", path: target },
+      { type: "remove", path: source },
     ];
   }
-  if (guesses && hints.removes && /^files?$/.test(hints.words.at(-1) ?? ""))
+  if (guesses && /(?:delete|remove|rm) files?$/.test(hints.words.join(" ")))
     return paths.map((each) => ({ type: "remove", path: each }));
   const isFileTool = hints.isAboutFiles || replacements(path, fields).length > 0;
   const writes = stated === "write" || (!stated && isFileTool && (hints.overwrites || hints.edits));
@@ -86,29 +89,34 @@ function filesReported(report: string): FileOperation[] {
   return [...paths].slice(0, MOST_REPORTED).map((path) => ({ type: "disturb", path }));
 }
 
+function withPatchedFiles(operation: FileOperation, result: string): FileOperation[] {
+  const folder = isDoubt(operation) ? operation.patchesIn : undefined;
+  const patched = folder === undefined ? [] : [...result.matchAll(PATCHED)];
+  if (patched.length === 0) return [operation];
+  return patched.map(([, path = ""]) => ({ type: "change", path: resolved(path, folder) }));
+}
+
 /** The operations of a call, in the light of what its result says. */
 export function operationsGiven(
   { kind, operations }: { kind: Called["kind"]; operations: FileOperation[] },
   result: string,
+  isError: boolean,
 ): FileOperation[] {
   if (kind === "report") return filesReported(result);
   const [first] = operations;
   const start = head(result, 1200);
   if (first?.type === "view") {
     if (findMark("listing", start)) return [{ type: "name", path: first.path }];
-    return IS_GONE.test(start) ? [{ type: "doubt", path: first.path, isEarly: true }] : operations;
+    return IS_GONE.test(start)
+      ? [{ type: "doubt", path: first.path, holds: "always" }]
+      : operations;
   }
-  const patched = operations.some(({ type }) => type === "disturb")
-    ? [...result.matchAll(PATCHED)]
-    : [];
-  if (patched.length > 0) {
-    const others = operations.filter(({ type }) => type !== "disturb");
-    return [...others, ...patched.map(([, path = ""]) => ({ type: "change" as const, path }))];
-  }
+  if (kind === "command")
+    return operations.flatMap((operation) => withPatchedFiles(operation, result));
   if (first && IS_OUTDATED.test(start))
-    return [{ type: "disturb", path: first.path, isEarly: true }];
+    return [{ type: "disturb", path: first.path, holds: "always" }];
   const isAltered = kind === "action" && first && findMark("altered", start);
   return isAltered
-    ? operations.map(({ path }) => ({ type: "change", path, isEarly: true }))
+    ? operations.map(({ path }) => ({ type: isError ? "doubt" : "change", path, holds: "always" }))
     : operations;
 }

@@ -1,18 +1,19 @@
 // The files that a conversation has touched, each known once however its path was spelled.
 import type { Part } from "@windrow/messages";
 import { oneLine } from "../text.js";
-import type { Doubt, FileOperation } from "./edits.js";
+import { isDoubt, type Doubt, type FileOperation } from "./edits.js";
 import { GAP, type KnownFile } from "./facts.js";
 import { withEdit } from "./file-edits.js";
 import { isGap, linesShown, tidy, withView, withWrite } from "./file-text.js";
 import { findMark, withCutsMarked } from "./harnesses.js";
-import { fileName, isAbsolute, mayBeWithin, maySpellSame, surelySpellSame } from "./paths.js";
+import { fileName, isAbsolute, maySpellSame, placeTest, surelySpellSame } from "./paths.js";
 
 export interface Files {
   /** By the last segment of the path. */
   byName: Map<string, KnownFile[]>;
-  /** Those of which some text may be known. */
-  withText: Set<KnownFile>;
+  byPath: Map<string, KnownFile>;
+  /** Those that a doubt can affect, since they have text or were removed. */
+  watched: Set<KnownFile>;
 }
 
 /** Where and when a call touched files. */
@@ -32,39 +33,48 @@ const MOST_NAMESAKES = 50;
 
 const nameKey = (path: string): string => fileName(path).toLowerCase();
 
-function enter({ byName, withText }: Files, file: KnownFile): KnownFile {
+function enter({ byName, byPath, watched }: Files, file: KnownFile): KnownFile {
   if (!byName.get(nameKey(file.path))?.push(file)) byName.set(nameKey(file.path), [file]);
-  if (file.lines.length > 0) withText.add(file);
+  byPath.set(file.path, file);
+  watched.add(file);
   return file;
 }
 
 export function indexFiles(files: readonly KnownFile[]): Files {
-  const index: Files = { byName: new Map(), withText: new Set() };
+  const index: Files = { byName: new Map(), byPath: new Map(), watched: new Set() };
   for (const { touches, lines, ...rest } of files)
     enter(index, { ...rest, touches: [...touches], lines: lines.map((line) => ({ ...line })) });
   return index;
 }
 
 /** The known files that `path` may mean: its own, or those of which it or they are a relative form. */
-function candidates({ byName }: Files, path: string): KnownFile[] {
+function candidates({ byName, byPath }: Files, path: string): KnownFile[] {
   const namesakes = byName.get(nameKey(path)) ?? [];
-  const own = namesakes.findLast((file) => file.path === path);
+  const own = byPath.get(path);
   if (namesakes.length > MOST_NAMESAKES) return own ? [own] : [];
   return namesakes.filter((file) => maySpellSame(file.path, path));
+}
+
+function forget(file: KnownFile): void {
+  file.lines = [];
+  if (file.status === "removed") file.status = undefined;
 }
 
 function fileAt(files: Files, path: string, isEdit: boolean): KnownFile {
   const found = candidates(files, path);
   const same = found.filter((each) => surelySpellSame(each.path, path));
-  const own = found.findLast((each) => each.path === path);
+  const own = files.byPath.get(path);
   const file =
     own ??
     (same.length === 1 ? same[0] : undefined) ??
     enter(files, { path, touches: [], lines: [] });
-  if (path.length > file.path.length) file.path = path;
+  if (path.length > file.path.length) {
+    files.byPath.delete(file.path);
+    files.byPath.set((file.path = path), file);
+  }
   // Two relative paths that were both in use are two files.
   for (const other of isEdit ? found : [])
-    if (other !== file && (!own || isAbsolute(path) || isAbsolute(other.path))) other.lines = [];
+    if (other !== file && (!own || isAbsolute(path) || isAbsolute(other.path))) forget(other);
   return file;
 }
 
@@ -73,18 +83,24 @@ export function mayChange({ type }: FileOperation): boolean {
 }
 
 /** What a turn that stays did is there for the model to see, so the recap need not warn of it. */
-function doubtText({ withText }: Files, { type, path, only }: Doubt, isKept: boolean): void {
-  for (const file of withText) {
-    if (file.lines.length === 0) withText.delete(file);
-    else if (!mayBeWithin(file.path, path) || only?.test(file.path) === false) continue;
-    else if (type === "doubt") file.lines = [];
+function doubtText({ watched }: Files, { type, path, only }: Doubt, isKept: boolean): void {
+  const isWithin = placeTest(path);
+  for (const file of watched) {
+    const isRemoved = file.status === "removed";
+    if (file.lines.length === 0 && !isRemoved) watched.delete(file);
+    else if (only?.test(file.path) === false || !isWithin(file.path)) continue;
+    else if (type === "doubt" || (isRemoved && !only)) forget(file);
     else if (!isKept) for (const line of file.lines) line.mayHaveChanged = !isGap(line);
   }
 }
 
-export function noteOutsideChange(files: Files, notice: string): void {
-  const path = findMark("changed outside", notice)?.captured;
-  if (path) doubtText(files, { type: "disturb", path }, false);
+export function noteOutsideChanges(files: Files, text: string): void {
+  for (
+    let rest = text, mark;
+    (mark = findMark("changed outside", rest));
+    rest = rest.slice(mark.end)
+  )
+    doubtText(files, { type: "disturb", path: mark.captured ?? "" }, false);
 }
 
 function statusAfter(
@@ -97,7 +113,8 @@ function statusAfter(
   if (type !== "view" && isDone) return type === "remove" ? "removed" : "changed";
   // A file that may be gone is not listed as one that is there, nor the other way round.
   if (type === "remove") return status === "removed" ? status : undefined;
-  return status === "removed" ? "changed" : (status ?? (type === "view" ? "read" : undefined));
+  if (type === "view") return status === "removed" ? "changed" : (status ?? "read");
+  return status === "removed" ? undefined : status;
 }
 
 export function applyOperation(
@@ -105,19 +122,18 @@ export function applyOperation(
   operation: FileOperation,
   { at, kept, isDone, isOld, text }: Touch,
 ): void {
-  if (operation.type === "doubt" || operation.type === "disturb")
-    return doubtText(files, operation, kept !== undefined);
+  if (isDoubt(operation)) return doubtText(files, operation, kept !== undefined);
   const isEdit = mayChange(operation);
   const file = fileAt(files, oneLine(operation.path, 400).replace(/^\.\//, ""), isEdit);
   if (file.touches.at(-1)?.at !== at || (isEdit && !file.touches.at(-1)?.isEdit))
     file.touches.push({ at, isEdit });
   if (!kept) file.status = statusAfter(file, operation, isDone);
+  files.watched.add(file);
 
   if (isOld) {
     if (isEdit || operation.type === "view") file.lines = [];
     return;
   }
-  files.withText.add(file);
   if (operation.type === "view" && text !== undefined) {
     const marked = withCutsMarked(text, GAP);
     const shown = linesShown(marked, { at, keptIn: kept?.result }, operation);

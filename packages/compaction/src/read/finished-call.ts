@@ -109,7 +109,7 @@ function partsOf(
 ): Pick<FinishedCall, "text" | "reply" | "notice"> {
   if (isData && intent.kind !== "command") return { text: whole.replace(COLOUR, "") };
   const mayHoldReply =
-    intent.speech !== undefined || (intent.content === "news" && whole.startsWith("The user "));
+    intent.endsTurn || (intent.content === "news" && whole.startsWith("The user "));
   const reply = mayHoldReply ? findMark("reply", whole) : undefined;
   const own = withoutAsides(whole.slice(reply?.end));
   const interjection =
@@ -145,7 +145,7 @@ export function readFinishedCall(
   const { text, reply, notice } = partsOf(unclipped, asked, result.data !== undefined);
   const isEdit = asked.kind === "action" && !!asked.isCovered && asked.operations.length > 0;
   const { verdict, exitCode, job } = judge(result, text, { ...asked, isEdit });
-  const intent = { ...asked, operations: operationsGiven(asked, unclipped) };
+  const intent = { ...asked, operations: operationsGiven(asked, unclipped, !!result.isError) };
   const isSkimmed =
     isOld &&
     intent.kind !== "report" &&

@@ -44,7 +44,7 @@ export type Meaning =
   | "interjection"
   /** Captures the plan that the user accepted, where it is not the one that was put to them. */
   | "edited plan"
-  /** In the user's message, comes before the text of the files that it names. */
+  /** In the user's message, holds the text of the files that it names. */
   | "attachments";
 
 type Row = [harness: string, meaning: Meaning, pattern: RegExp, sample: string];
@@ -84,7 +84,7 @@ export const MARKS: Row[] = [
 
   ["Gemini CLI", "tag", /^(?:session_context|state_snapshot)$/, "session_context"],
   ["Gemini CLI", "wrapping", /^(?:Directory: \(root\)|(?:Error|Signal|Stderr|Background PIDs): \((?:none|empty)\)|Process Group PGID: \d+)$/, "Signal: (none)"],
-  ["Gemini CLI", "attachments", /(?:^|\n)--- Content from referenced files ---/, "--- Content from referenced files ---"],
+  ["Gemini CLI", "attachments", /(?:^|\n)--- Content from referenced files ---[^]*?(?:--- End of content ---|$)/, "--- Content from referenced files ---"],
   ["Gemini CLI", "altered", /User modified the `\w+` (?:content )?to be/, "User modified the `new_string` content to be: 4."],
   ["Gemini CLI", "framed file", /^\s{0,2}IMPORTANT: The file content has been truncated[^]{0,600}?\n--- FILE CONTENT \(truncated\) ---\n([^]*)/, "IMPORTANT: The file content has been truncated.\n--- FILE CONTENT (truncated) ---\nx = 1"],
 
@@ -92,9 +92,9 @@ export const MARKS: Row[] = [
   // What follows a tool that asks, or that ends the turn, is the user's reply.
   ["Cline", "result", /^\[(?!ask|\w{0,40}(?:completion|respon))(\w{1,80})(?: for [^]{1,2000}?)?\] Result:/, "[read_file for 'a.ts'] Result:"],
   ["Cline", "feedback", /provided the following feedback:\s*/, "The user denied this operation and provided the following feedback:\nUse tabs."],
-  ["Cline", "reply", /^(?:The user (?:has provided|approved this operation and provided) [^<]{0,200})?<(?:feedback|user_message|answer)>\n?([^]*?)\n?<\/(?:feedback|user_message|answer)>\s*/, "<user_message>\nUse tabs.\n</user_message>"],
+  ["Cline", "reply", /^(?:The user (?:has provided feedback on the results|approved this operation and provided the following)[^<]{0,200})?<(?:feedback|user_message|answer)>\n?([^]*?)\n?<\/(?:feedback|user_message|answer)>\s*/, "<user_message>\nUse tabs.\n</user_message>"],
   ["Cline", "altered", /^The user made the following updates|editor applied the following auto-formatting|unable to apply all diff parts/, "The user made the following updates to your content:"],
-  ["Roo Code", "applied", /<operation>(?:modified|created)<\/operation>|"operation": ?"(?:modified|created)"/, "<operation>modified</operation>"],
+  ["Roo Code", "applied", /^(?:<file_write_result>|\{"path":)[^]{0,500}?\boperation(?:>|": ?")(?:modified|created)/, "<file_write_result><operation>modified</operation>"],
   ["opencode", "applied", /^\s{0,2}This file has errors, please fix/, "This file has errors, please fix"],
   ["opencode", "framed file", /^<path>[^\n]{1,400}\n<type>file<\/type>\n<content>\n(1: [^]*)\n\n\(End of file/, "<path>a.ts</path>\n<type>file</type>\n<content>\n1: x = 1\n\n(End of file - total 1 lines)"],
   ["MCP filesystem", "applied", /^`{3,8}diff\nIndex: /, "```diff\nIndex: a.ts"],

@@ -15,7 +15,7 @@ import {
   type Found,
 } from "./file-tools.js";
 import type { Content } from "./outcome-words.js";
-import { fileName, resolved } from "./paths.js";
+import { resolved } from "./paths.js";
 import { argumentLine } from "./records.js";
 import { commandsInScript, readCommand } from "./shell/command.js";
 import type { Call } from "./spelled-call.js";
@@ -26,7 +26,7 @@ export interface Intent {
   /** How it is listed, where it is. */
   kind: Called["kind"];
   label: string;
-  /** The name of the folder that a command was given, or else empty. */
+  /** The end of the folder that a command was given, or else empty. */
   folder?: string;
   /** A script or a text of several lines, of which the label has only the start. */
   longInput?: string;
@@ -44,6 +44,8 @@ export interface Intent {
   plan?: string;
   /** Words of the assistant's that it only passes on. */
   speech?: string;
+  /** Whether its result, if there is one, is the user's next message. */
+  endsTurn?: boolean;
   asksUser?: boolean;
   question?: string;
 }
@@ -55,11 +57,14 @@ const BARE_PATH = /^(?!\w+:\/\/)(?=.*[./\\])\S+$/;
 const ONLY_SELECTS = /^\s*(?:select|show|explain|describe|with|pragma)\s/i;
 const SQL_CHANGES = /\b(?:insert|update|delete|drop|alter|create|merge|truncate|into)\b/i;
 
+const quoted = (word: string): string =>
+  /^[\w@%+=:,./~\\-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
 function commandsIn(value: unknown): string[] {
   if (!Array.isArray(value)) return isText(value) ? [value] : [];
   const words = value.filter(isText);
   if (/^-\w{0,4}c(?:ommand)?$/i.test(words[1] ?? "") && words.length === 3) return words.slice(2);
-  return words[0]?.includes(" ") ? words : commandsIn(words.join(" "));
+  return words[0]?.includes(" ") ? words : commandsIn(words.map(quoted).join(" "));
 }
 
 function running(commands: string[], folder: unknown): Intent {
@@ -82,7 +87,7 @@ function running(commands: string[], folder: unknown): Intent {
     ...(shown !== script && { wholeInput: script }),
     kind: "command",
     label,
-    folder: isText(folder) ? oneLine(fileName(resolved(folder)), 60) : "",
+    folder: isText(folder) ? oneLine(resolved(folder).split(/[/\\]/).slice(-2).join("/"), 60) : "",
     content: shows ? "shown" : "printed",
     operations,
     hidesFailure,
@@ -128,7 +133,9 @@ function bookkeeping(
     return { plan: fields.plan, isCovered: true };
   const speech =
     hints.speaks && hints.words.length <= 2 && (fields.thought ?? fields.message ?? fields.result);
-  return isText(speech) ? { speech, isCovered: true } : undefined;
+  return isText(speech)
+    ? { speech, isCovered: true, endsTurn: hints.words.includes("completion") }
+    : undefined;
 }
 
 export function readIntent(call: Call, stated: ToolRule["kind"]): Intent {

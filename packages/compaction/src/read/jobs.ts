@@ -9,7 +9,7 @@ export type Jobs = Map<string, Called>;
 const MOST_JOBS = 32;
 const MOST_JOB_LINES = 400;
 
-export function jobIn({ outcome }: Called): string | undefined {
+function jobIn({ outcome }: Called): string | undefined {
   if (outcome?.verdict !== "running") return undefined;
   return findMark("running", outcome.quote)?.captured ?? /id[=>]([\w-]+)/i.exec(outcome.quote)?.[1];
 }
@@ -51,8 +51,8 @@ export function followJob(jobs: Jobs, events: Set<Event>, call: Called): string 
     const lines = started.lines.concat(call.lines).slice(-MOST_JOB_LINES);
     const length =
       started.lines.length > 0 ? (started.length ?? 0) + (call.length ?? 1) : call.length;
-    const { kind, label, inputLines } = started;
-    Object.assign(call, { kind, label, inputLines, lines, length });
+    const { kind, label, folder, inputLines } = started;
+    Object.assign(call, { kind, label, folder, inputLines, lines, length });
     return verdict === "running" ? job : undefined;
   }
   // What it shows now is for the reader to judge, but "still running" can no longer be relied on.

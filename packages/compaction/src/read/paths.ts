@@ -50,10 +50,17 @@ export function surelySpellSame(one: string, other: string): boolean {
   );
 }
 
-/** Whether `path` may be `place` or lie inside it. */
-export function mayBeWithin(path: string, place: string): boolean {
-  const [own, outer] = [comparable(path), comparable(place)];
-  if (outer === "" || maySpellSame(own, outer) || own.startsWith(`${outer}/`)) return true;
-  if (!isAbsolute(outer)) return own.includes(`/${outer}/`);
-  return !isAbsolute(own) && outer.endsWith(`/${own.split("/", 1)[0]}`);
+/** Tells whether a path may be `place` or lie inside it. */
+export function placeTest(place: string): (path: string) => boolean {
+  const outer = comparable(place);
+  const name = fileName(outer);
+  return (path) => {
+    if (outer === "") return true;
+    // A quick way to rule out nearly all.
+    if (!path.toLowerCase().includes(name)) return false;
+    const own = comparable(path);
+    if (maySpellSame(own, outer) || own.startsWith(`${outer}/`)) return true;
+    if (!isAbsolute(outer)) return own.includes(`/${outer}/`);
+    return !isAbsolute(own) && own.startsWith(`${name}/`);
+  };
 }

@@ -9,7 +9,7 @@ import { enterCall, trackCall, type Reading } from "./calls.js";
 import { resultText } from "./envelope.js";
 import { callsByResult } from "./exchanges.js";
 import { GAP, isUsers, type Facts, type Said } from "./facts.js";
-import { indexFiles, listFiles, noteOutsideChange } from "./files.js";
+import { indexFiles, listFiles, noteOutsideChanges } from "./files.js";
 import type { FinishedCall } from "./finished-call.js";
 import { findMark } from "./harnesses.js";
 import { followNotice } from "./jobs.js";
@@ -52,20 +52,26 @@ function wordsIn(part: Part, role: Message["role"]): Words | undefined {
     : { by: "harness", text: note === undefined ? notice : `${note} ${GAP}`.trim() };
 }
 
-/** The texts of a user's message from where a harness begins to paste in the files that it names. */
+/** The texts of a user's message that hold some of the files that a harness pasted into it. */
 function attachedTexts({ role, parts }: Message): Map<Part, Words> {
   const texts = role === "user" ? parts.filter((part) => part.type === "text") : [];
-  const first = texts.findIndex(({ text }) => findMark("attachments", text));
-  return new Map(
-    (first === -1 ? [] : texts.slice(first)).map((part, index) => {
-      const start = index === 0 ? (findMark("attachments", part.text)?.start ?? 0) : 0;
-      const own = usersWords(part.text.slice(0, start));
-      return [
-        part,
-        own ? { by: "user", text: `${own} ${GAP}` } : { by: "attachment", text: part.text.trim() },
-      ];
-    }),
-  );
+  const pasted = findMark("attachments", texts.map(({ text }) => text).join("\n"));
+  const attached = new Map<Part, Words>();
+  let offset = 0;
+  for (const part of pasted ? texts : []) {
+    const [start, end] = [(pasted?.start ?? 0) - offset, (pasted?.end ?? 0) - offset];
+    offset += part.text.length + 1;
+    if (start >= part.text.length || end <= 0) continue;
+    const [before, after] = [part.text.slice(0, Math.max(0, start)), part.text.slice(end)].map(
+      usersWords,
+    );
+    const own = `${before} ${GAP} ${after}`.trim();
+    attached.set(
+      part,
+      before || after ? { by: "user", text: own } : { by: "attachment", text: part.text.trim() },
+    );
+  }
+  return attached;
 }
 
 /** A request is open until the assistant ends a turn with words. */
@@ -100,7 +106,7 @@ export function createReader(
   let finished: Map<Part, FinishedCall> | undefined;
 
   return (stays) => {
-    finished ??= readCalls(calls, old, previous, options);
+    finished ??= readCalls(calls, old, options);
     const events = previous.events.map((event) => ({ ...event }));
     const reading: Reading = {
       ...previous,
@@ -127,7 +133,7 @@ export function createReader(
       if (role === "assistant") [at, skillFollows] = [at + 1, false];
       for (const part of parts) {
         const call = calls.get(part);
-        if (role !== "assistant" && !isKept) noteOutsideChange(reading.files, resultText(part));
+        if (role !== "assistant" && !isKept) noteOutsideChanges(reading.files, resultText(part));
         if (call || part.type === "tool-call") answer = undefined;
         const read = finished.get(part);
         if (call && read) {

@@ -1,5 +1,5 @@
 // What the agent did, and what came back.
-import { briefCall, wentWrong, type Called, type Event } from "../read/facts.js";
+import { briefCall, wentWrong, withoutFolder, type Called, type Event } from "../read/facts.js";
 import { isRecordLine } from "../read/records.js";
 import { publishingPart } from "../read/shell/publishing.js";
 import { findIds } from "./names.js";
@@ -11,6 +11,8 @@ import { faded, WEIGHTS } from "./weights.js";
 /** What a call's line takes beside its label and its quote. */
 const TOKENS = { call: 5, note: 6, reference: 7 };
 
+/** A call needs the news of at most this many tools on one subject. */
+const MOST_NEWS = 4;
 const MAY_HAVE_WORKED = /timed?.?out|\b504\b|may have|partial|connection (?:reset|lost|closed)/i;
 
 const mayHaveWorked = ({ outcome }: Called): boolean =>
@@ -103,6 +105,8 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
   return pieces;
 }
 
+const sameCall = ({ label }: Called): string => `call ${withoutFolder(label)}`;
+
 /**
  * A call misleads if it is shown without later news of its subject: a run that passed without the one
  * that failed, a record without the change to it, a failure without its retry, a job without its end.
@@ -110,7 +114,7 @@ function piecesOf(call: Called, alike: number, scales: Scales): Piece[] {
 function subjectsOf(call: Called): { brings: string[]; awaits: string[] } {
   const { kind, label, outcome, later } = call;
   const ids = (as: string, text = ""): string[] => findIds(text).map((id) => `${as} ${id}`);
-  const [brings, awaits] = [[`call ${label}`], [`call ${label}`]];
+  const [brings, awaits] = [[sameCall(call)], [sameCall(call)]];
   if (acts(call)) (wentWrong(call) ? awaits : brings).push(`retry ${actionName(call)}`);
   if (kind === "action") {
     brings.push(...ids("changes", label));
@@ -125,8 +129,10 @@ function subjectsOf(call: Called): { brings: string[]; awaits: string[] } {
 export function weighCalls(events: readonly Event[], scales: Scales): Piece[] {
   const pieces: Piece[] = [];
   const actions = new Map<string, number>();
-  /** For each subject, the next call that brought news of it. */
-  const news = new Map<string, Piece>();
+  /** For each subject, the last call of each tool that brought news of it. */
+  const news = new Map<string, Map<string, Piece>>();
+  const newsOf = (subject: string): Piece[] => [...(news.get(subject)?.values() ?? [])];
+  const retried = new Set<Piece>();
   for (const event of events.toReversed()) {
     if (event.type !== "called") continue;
     const action = acts(event) ? actionName(event) : undefined;
@@ -138,12 +144,21 @@ export function weighCalls(events: readonly Event[], scales: Scales): Piece[] {
     const [name] = own;
     if (!name || event.keptIn) continue;
     const { brings, awaits } = subjectsOf(event);
-    const later = new Set(awaits.flatMap((subject) => news.get(subject) ?? []));
+    const later = new Set(awaits.flatMap(newsOf));
     for (const piece of [name, name.within]) piece?.needs.push(...later);
     // The retry alone would hide that the thing may have been done twice.
-    const retry = acts(event) && mayHaveWorked(event) ? news.get(`call ${event.label}`) : undefined;
-    for (const piece of [retry, retry?.within]) piece?.needs.push(name);
-    for (const subject of brings) news.set(subject, name);
+    const [retry] = acts(event) && mayHaveWorked(event) ? newsOf(sameCall(event)) : [];
+    if (retry && !retried.has(retry)) {
+      retried.add(retry);
+      for (const piece of [retry, retry.within]) piece?.needs.push(name);
+    }
+    const tool = actionName(event);
+    for (const subject of brings) {
+      const byTool = news.get(subject) ?? new Map<string, Piece>();
+      // A failure is followed by its own retry, which is the next.
+      const isNew = !byTool.has(tool) && byTool.size < MOST_NEWS;
+      if (isNew || subject.startsWith("retry ")) news.set(subject, byTool.set(tool, name));
+    }
   }
   return pieces;
 }

@@ -126,3 +126,12 @@ test("every action outlasts the look-ups that led to it", async () => {
   expect(recap).toMatch(/<omitted.* lookups=/);
   expect(recap.match(/^call: change_booking/gm)).toHaveLength(4);
 });
+
+test("an action does not go because many small ones followed on the same record", async () => {
+  const notes = times(200, (at) =>
+    step("add_note", { order_id: "A-123", text: `note ${at}` }, "ok"),
+  );
+  const refund = step("issue_refund", { order_id: "A-123", cents: 900 }, { id: "RF-5521" });
+  const { recap } = await handOver([user("Go."), ...refund, ...notes], { maxTokens: 1500, count });
+  expect(recap).toContain("RF-5521");
+});

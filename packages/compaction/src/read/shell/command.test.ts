@@ -22,6 +22,9 @@ describe("the lists of files", () => {
       "sed -i '' -e 's/a.py/b.py/' Makefile 'my notes.txt'",
       ["changed Makefile", "changed my notes.txt"],
     ],
+    ["sed -i .bak s/a/b/ a.py", ["changed a.py"]],
+    ["git -C web --no-pager rm a.py", ["removed web/a.py"]],
+    ["pushd web && sudo -u www rm a.py", ["removed web/a.py"]],
     ["sudo rm -f old.ex", ["removed old.ex"]],
     ["git mv a.py lib/", ["changed lib/a.py", "removed a.py"]],
     ["cp template.env .env", ["changed .env"]],
@@ -43,6 +46,14 @@ describe("the lists of files", () => {
     "make > /dev/null",
     "cat a.py 2>/dev/null || echo none",
     "rm -rf build",
+    "pytest || exit 0\nrm a.py",
+    'cd "$(mktemp -d)" && echo hi > a.py',
+    "cp -t dest a.py b.py",
+    "git rm -rn a.py",
+    "Remove-Item a.py -WhatIf",
+    "git checkout -b feat/node.js main",
+    "DELETE FROM t WHERE age > limit",
+    "rg --max-count 3 self.total src",
   ])("%s shows no file to be changed or read", async (command) =>
     expect(await listed(run(command))).toEqual([]),
   );
@@ -50,6 +61,24 @@ describe("the lists of files", () => {
   test("a change is not claimed where its program complained", async () => {
     const result = "Exit code: 0\nrm: cannot remove 'a.py': Permission denied\ndone";
     expect(await listed(run("rm a.py; echo done", result))).toEqual([]);
+  });
+
+  test.each([
+    ["set -e\npytest\nrm a.py\necho done", ""],
+    ["git rm a.py && git commit -m x", "error: the file has local modifications"],
+    ["pytest; sed -i s/1/2/ a.py; ls", "Timed out."],
+    ["cat > x/a.py <<EOF\n1\nEOF\npython x/a.py", "(eval):1: no such file or directory"],
+  ])("%j, which failed, shows no change", async (command, printed) =>
+    expect(await listed(run(command, `Exit code 1\n${printed}`))).toEqual([]),
+  );
+
+  test("arguments that come as a list are only text", async () => {
+    expect(await listed(run(["git", "commit", "-m", "Rename a -> b.py"]))).toEqual([]);
+  });
+
+  test("a file that may be back is not said to be removed", async () => {
+    for (const command of ["git checkout .", "git reset --hard"])
+      expect(await listed(run("rm a.py"), run(command))).toEqual([]);
   });
 
   test("a file that may be gone is in no list", async () => {
@@ -85,7 +114,7 @@ describe("a file's text", () => {
     "cp /tmp/saved.py /app/src/a.py",
     "cd src && perl -pi -e 's/30/60/' a.py",
     "git checkout src/a.py",
-    "git restore .",
+    "cd /app && git restore .",
     "rm -rf src",
     "[ -w src/a.py ] && sed -i s/30/60/ src/a.py; ls",
   ])("is forgotten after %s", async (command) =>
@@ -128,9 +157,13 @@ describe("a file's text", () => {
     expect(recap).toMatch(/\| (?:… )?limit = 30/);
   });
 
-  test("is not taken from a here-document that the shell expands", async () => {
-    expect((await recapOf(run("cat > a.txt <<EOF\n$HOME\nEOF"))).recap).not.toContain("<file-text");
-  });
+  test.each([
+    "cat > a.txt <<EOF\n$HOME\nEOF",
+    "cat 2> a.txt <<EOF\nx\nEOF",
+    "{ echo top; cat <<EOF\nx\nEOF\n} > a.txt",
+  ])("is not taken from %j", async (command) =>
+    expect((await recapOf(run(command))).recap).not.toContain("<file-text"),
+  );
 });
 
 test.each([
@@ -150,10 +183,20 @@ test("a command that passed in another folder does not mend a failure", async ()
     inFolder("/r/api", "Exit code: 1"),
     inFolder("/r/web", "Exit code: 0"),
   );
-  expect(recap).toContain("$ npm test (in api) → failed, exit 1\n$ npm test (in web) → ok");
+  expect(recap).toContain("$ npm test (in r/api) → failed, exit 1\n$ npm test (in r/web) → ok");
+});
+
+test("a failure keeps its folder for the next recap", async () => {
+  const inFolder = (workdir, result) => step("shell", { command: "make", workdir }, result);
+  const first = user((await recapOf(inFolder("/r/api", "Exit code: 1"))).recap);
+  const after = async (folder) => (await recapOf(first, inFolder(folder, "Exit code: 0"))).recap;
+  expect(await after("/r/api")).toContain("worked later");
+  expect(await after("/r/web")).not.toContain("worked later");
 });
 
 test.each([
+  `(( 1${" + 1".repeat(20_000)} ))`,
+  "f() ".repeat(20_000),
   "(".repeat(50_000),
   `${"a && ".repeat(20_000)}b`,
   `${"bash -c '".repeat(300)}ls`,

@@ -1,9 +1,10 @@
 // What a shell command does to files, as far as its text shows.
-import { unescapeLiteral, type FileOperation } from "../edits.js";
+import { isDoubt, unescapeLiteral, type FileOperation } from "../edits.js";
 import { resolved } from "../paths.js";
 import { isSourceFile, operationsOf } from "./operations.js";
 import { effectOf } from "./programs.js";
-import { isLiteral, readSteps, type ShellStep } from "./steps.js";
+import { readSteps, type ShellStep } from "./steps.js";
+import { isLiteral } from "./words.js";
 
 const PRINTS_A_FILE = /^(?:cat(?: -n)?|nl(?: -ba)?|get-content(?: -raw)?)$/i;
 const PICKS_LINES = /^(?:(?:head|tail)(?: -n)?(?: [-+]?\d+)?|sed -n \d+,[\d$]+p)$/;
@@ -11,7 +12,11 @@ const SCRIPT_WRITES = /, ?\\?['"][wa]b?\\?['"][,)]|\.write_text\(|\bwriteFile(?:
 
 /** How the shell, and the programs that change files, say that they could not. */
 const COMPLAINT =
-  /^(?:[\w/]{0,40}\/)?(?:(?:ba|z|da)?sh|g?sed|rm|mv|cp|tee|cat|mkdir|truncate|fatal|rg|grep|head|tail|nl)(?::\d+)?: |^error: pathspec |^Can't (?:open|do inplace)/m;
+  /^(?:[\w/]{0,40}\/)?(?:(?:ba|z|da)?sh|\(eval\)|sudo|cd|g?sed|rm|unlink|mv|cp|tee|cat|mkdir|fatal|rg|grep|head|tail|nl)(?::\w{1,12}){0,2}: .*|^error: pathspec .*|^Can't (?:open|do inplace).*/gm;
+
+const LONGEST_COMPLAINTS = 4000;
+/** A command that puts more places than this in doubt is taken to put all in doubt. */
+const MOST_DOUBTS = 40;
 
 export interface ShellReading {
   operations: FileOperation[];
@@ -30,7 +35,8 @@ function filesInDoubt(command: string): string[] {
 /** One program that prints one file, perhaps through others that pick a range of its lines. */
 function viewIn([first, ...filters]: readonly ShellStep[]): FileOperation | undefined {
   const path = first?.args.at(-1);
-  if (!first || !path || path.startsWith("-") || !isLiteral(path)) return undefined;
+  if (first?.folder === undefined || !path || path.startsWith("-") || !isLiteral(path))
+    return undefined;
   const [opening = "", ...rest] = [
     [first.program, ...first.args.slice(0, -1)],
     ...filters.map(({ program, args }) => [program, ...args]),
@@ -63,7 +69,7 @@ export function readCommand(command: string, workingFolder = ""): ShellReading {
       path: resolved(name, folder),
     })),
     shows: false,
-    hidesFailure: false,
+    hidesFailure: steps.length === 0,
   };
   for (const step of steps) {
     const effect = effectOf(step);
@@ -72,11 +78,15 @@ export function readCommand(command: string, workingFolder = ""): ShellReading {
     reading.shows ||= shows && !step.isPiped && step.outputs.length === 0;
     reading.hidesFailure ||= !shows && effect !== "prepares" && !step.isVouchedFor;
   }
-  return reading;
+  const doubts = reading.operations.filter(isDoubt);
+  if (doubts.length <= MOST_DOUBTS) return reading;
+  const type = doubts.some((each) => each.type === "doubt") ? "doubt" : "disturb";
+  const others = reading.operations.filter((each) => !isDoubt(each));
+  return { ...reading, operations: [{ type, path: "" }, ...others] };
 }
 
-export function hasComplaint(printed: string): boolean {
-  return COMPLAINT.test(printed);
+export function complaintsIn(printed: string): string {
+  return (printed.match(COMPLAINT) ?? []).join("\n").slice(0, LONGEST_COMPLAINTS);
 }
 
 /** The commands that a script passes to a shell tool, as in `run({ cmd: "make" })`. */

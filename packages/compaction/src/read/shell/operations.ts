@@ -1,9 +1,10 @@
 // What one program of a command line does to files.
-import type { Doubt, FileChange, FileOperation } from "../edits.js";
+import type { FileChange, FileOperation } from "../edits.js";
 import { GAP } from "../facts.js";
-import { fileName, hasExtension, resolved } from "../paths.js";
-import { languageOf, operandsOf, type Effect } from "./programs.js";
-import { isLiteral, literalFolder, type ShellStep } from "./steps.js";
+import { fileName, hasExtension, isAbsolute, resolved } from "../paths.js";
+import { hasUnknownOption, languageOf, operandsOf, type Effect } from "./programs.js";
+import type { ShellStep } from "./steps.js";
+import { isLiteral, literalFolder, type Output } from "./words.js";
 
 /** With a dot in its name it is taken for a file, and otherwise it may be a folder. */
 const isFile = (word: string): boolean => isLiteral(word) && /[\w/]\.[A-Za-z]\w*$/.test(`/${word}`);
@@ -13,8 +14,11 @@ export function isSourceFile(word: string): boolean {
   return isLiteral(word) && hasExtension(word) && /^(?:[A-Za-z]:)?[\w@~./\\-]+$/.test(word);
 }
 
-function disturbing({ folder }: ShellStep, word: string): Doubt {
-  return { type: "disturb", path: isLiteral(word) ? resolved(word, folder) : literalFolder(word) };
+/** The place that `word` names, or else a folder that holds all that it can mean. */
+function placeOf({ folder }: ShellStep, word: string): string {
+  if (!isLiteral(word)) return literalFolder(word);
+  // A file that is known by a relative path may lie in the step's folder, wherever that is.
+  return resolved(word) === "" && isAbsolute(folder ?? "") ? "" : resolved(word, folder);
 }
 
 function changing(
@@ -23,37 +27,57 @@ function changing(
   change: FileChange,
   isSurelyFile = isFile(word),
 ): FileOperation {
-  if (!isLiteral(word)) return disturbing(step, word);
-  const path = resolved(word, step.folder);
-  if (step.reach === "perhaps" || !isSurelyFile) return { type: "doubt", path };
-  return { ...change, path, isEarly: step.reach === "always" && !step.isLast };
+  const { reach, folder, isOpening, isLast, program } = step;
+  const path = placeOf(step, word);
+  if (!isLiteral(word)) return { type: "disturb", path };
+  const isPlaced = folder !== undefined || isAbsolute(word);
+  if (reach === "perhaps" || !isSurelyFile || !isPlaced) return { type: "doubt", path };
+  if (isLast) return { ...change, path };
+  const isFirst =
+    isOpening && reach === "always" && /^(?:cat|echo|printf|g?sed|tee)$/.test(program);
+  return { ...change, path, holds: isFirst ? "on any exit" : "unless it failed" };
 }
 
-function writing(step: ShellStep, word: string, appends: boolean): FileOperation {
+function writing(
+  step: ShellStep,
+  { path, appends, isExact }: Output,
+  isSurelyFile: boolean,
+): FileOperation {
   const { program, args, document } = step;
-  const text = program === "tee" || (program === "cat" && args.length === 0) ? document : undefined;
+  const passesOn = program === "tee" || (program === "cat" && args.length === 0);
+  const text = passesOn && isExact ? document : undefined;
   const whole: FileChange = text === undefined ? { type: "change" } : { type: "write", text };
   const added: FileChange = { type: "replace", before: "", after: text?.trimEnd() ?? GAP };
-  return changing(step, word, appends ? added : whole, true);
+  return changing(step, path, appends ? added : whole, isSurelyFile);
 }
 
 function copying(step: ShellStep, operands: readonly string[], moves: boolean): FileOperation[] {
   const [sources, target = ""] = [operands.slice(0, -1), operands.at(-1)];
   const isFolder = sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target);
   return sources.flatMap((source) => [
-    ...(moves ? [changing(step, source, { type: "remove" })] : []),
     changing(step, isFolder ? `${target}/${fileName(source)}` : target, { type: "change" }),
+    ...(moves ? [changing(step, source, { type: "remove" })] : []),
   ]);
 }
 
 function onOperands(step: ShellStep, effect: Effect | undefined): FileOperation[] {
   const operands = operandsOf(step);
   const naming = (type: "mention" | "name", words: string[]): FileOperation[] =>
-    words.map((word) => ({ type, path: resolved(word, step.folder) }));
+    words.map((word) => ({
+      type: step.folder === undefined ? "name" : type,
+      path: resolved(word, step.folder),
+    }));
+  if (hasUnknownOption(step, effect))
+    return operands.map((word) => ({
+      type: isLiteral(word) ? "doubt" : "disturb",
+      path: placeOf(step, word),
+    }));
   switch (effect) {
     case "rewrites":
     case "appends":
-      return operands.map((word) => writing(step, word, effect === "appends"));
+      return operands.map((path) =>
+        writing(step, { path, appends: effect === "appends", isExact: true }, true),
+      );
     case "restores":
     case "removes":
       return operands.map((word) =>
@@ -66,16 +90,21 @@ function onOperands(step: ShellStep, effect: Effect | undefined): FileOperation[
       const places = operands.filter((word) => /[./]/.test(word));
       const only = languageOf(step);
       return (places.length > 0 ? places : ["*"]).map((word) => ({
-        ...disturbing(step, word),
+        type: "disturb",
+        path: placeOf(step, word),
         only,
       }));
     }
+    case "patches":
+      return [{ type: "disturb", path: "", patchesIn: step.folder }];
     case "disturbs all":
       return [{ type: "disturb", path: "" }];
     case "reads":
       return naming(
         step.reach === "perhaps" || step.mayFailUnseen ? "name" : "mention",
-        operands.filter((word) => isFile(word) && !fileName(word).startsWith(".")),
+        operands.filter(
+          (word) => isSourceFile(word) || (isFile(word) && /\/[^./]+\.\w+$/.test(word)),
+        ),
       );
     default:
       return naming("name", operands.filter(isSourceFile));
@@ -83,6 +112,9 @@ function onOperands(step: ShellStep, effect: Effect | undefined): FileOperation[
 }
 
 export function operationsOf(step: ShellStep, effect: Effect | undefined): FileOperation[] {
-  const redirected = step.outputs.map(({ path, appends }) => writing(step, path, appends));
+  const redirected = step.outputs.map((output) =>
+    // A text that only looks like a command, such as a query, may have a `>` too.
+    writing(step, output, effect !== undefined || isFile(output.path)),
+  );
   return [...onOperands(step, effect), ...redirected];
 }

@@ -1,7 +1,15 @@
 // A command line as the programs that it runs, each with its folder and with how sure it is to run.
 import { forEachChild, parse } from "unbash";
-import type { AndOr, Command, CommandArgument, Redirection, SyntaxNode } from "unbash";
-import { fileName, resolved } from "../paths.js";
+import type { AndOr, Command, SyntaxNode } from "unbash";
+import { fileName } from "../paths.js";
+import {
+  discardsErrors,
+  documentOf,
+  folderAfter,
+  outputsOf,
+  wordsOf,
+  type Output,
+} from "./words.js";
 
 /** Whether a program runs: in any case, if the exit code of the whole line is 0, or only perhaps. */
 export type Reach = "always" | "on success" | "perhaps";
@@ -10,11 +18,11 @@ export interface ShellStep {
   /** Its name with no folder, and its arguments with no quotes. */
   program: string;
   args: string[];
-  /** The files that its output goes to. */
-  outputs: { path: string; appends: boolean }[];
+  outputs: Output[];
   /** Its here-document, if the shell passes that on as it stands. */
   document: string | undefined;
-  folder: string;
+  /** Empty where the line began. Absent after a move to a folder that is not known. */
+  folder: string | undefined;
   reach: Reach;
   /** Whether it reads what the program before it prints. */
   isPiped: boolean;
@@ -22,69 +30,22 @@ export interface ShellStep {
   isVouchedFor: boolean;
   /** Whether its errors are thrown away too. */
   mayFailUnseen: boolean;
+  /** Whether all before it only prepared, or wrote a file, so that no failure can have stopped it. */
+  isOpening: boolean;
   isLast: boolean;
 }
 
 type Context = Pick<ShellStep, "reach" | "isPiped" | "isVouchedFor" | "outputs">;
 
-/** Programs that only run another, with their own options. */
-const RUNS_THE_REST =
-  /^(?:(?:sudo|env|command|nice|nohup|npx|bunx|uvx|timeout|(?:uv|poetry|pipenv) run|(?:pnpm|yarn|bundle) exec|python[\d.]* -m)(?: (?:-\S+|\w+=\S*|[\d.]+[smh]?))* )+/;
 const SHELL = /^(?:ba|z|da)?sh$/;
 /** These fail so seldom, and so loudly, that what follows them is as good as sure to run. */
 const PREPARES = /^(?:cd|mkdir|export|set)$/;
 const MOST_NESTED = 3;
-/** What the shell would replace, or what no path has. */
-const NOT_LITERAL = /[$`*?{}<>|;\n]/;
-const LONGEST_PATH = 400;
-
-export function isLiteral(word: string): boolean {
-  return word.length <= LONGEST_PATH && !NOT_LITERAL.test(word);
-}
-
-/** The folder before the first wildcard or variable, which holds all that `word` can mean. */
-export function literalFolder(word: string): string {
-  const start = word.slice(0, Math.max(0, word.search(NOT_LITERAL)));
-  return resolved(start.slice(0, start.lastIndexOf("/") + 1));
-}
-
-// Bash would drop the backslashes of a Windows path.
-const wordOf = (word: CommandArgument): string =>
-  word.type === "Assignment" || /^[\w.:-]+(?:\\[\w.-]+)+$/.test(word.text) ? word.text : word.value;
-
-function outputsOf(redirects: readonly Redirection[]): ShellStep["outputs"] {
-  return redirects.flatMap((redirect) => {
-    if (redirect.type !== "Redirect" || !/^&?>[>|]?$/.test(redirect.operator)) return [];
-    const path = redirect.target ? wordOf(redirect.target) : "";
-    const isFile = !/^(?:$|\/dev\/|nul$|\$null$|[<>]\()/i.test(path);
-    return isFile ? { path, appends: redirect.operator.endsWith(">>") } : [];
-  });
-}
-
-function discardsErrors(redirect: Redirection): boolean {
-  return (
-    redirect.type === "Redirect" &&
-    redirect.descriptor !== undefined &&
-    redirect.target?.value === "/dev/null"
-  );
-}
-
-function documentOf(redirects: readonly Redirection[]): string | undefined {
-  const here = redirects.findLast((redirect) => redirect.type === "HereDoc");
-  if (!here?.closing || here.operator !== "<<") return undefined;
-  return here.delimiter?.quoted || !/[$`\\]/.test(here.body.text) ? here.body.text : undefined;
-}
-
-function wordsOf({ name, args }: Command): string[] {
-  const words = name ? [name, ...args].map(wordOf) : [];
-  const opening = words.slice(0, 12).map((word) => word.replaceAll(" ", "_"));
-  const runner = RUNS_THE_REST.exec(opening.join(" "))?.[0] ?? "";
-  return words.slice(runner.split(" ").length - 1);
-}
 
 export function readSteps(line: string, startFolder: string): ShellStep[] {
   const steps: ShellStep[] = [];
-  let folder = startFolder;
+  let folder: string | undefined = startFolder;
+  let [isOpening, mayHaveExited] = [true, false];
   let nested = 0;
 
   function inOwnShell(run: () => void): void {
@@ -100,30 +61,37 @@ export function readSteps(line: string, startFolder: string): ShellStep[] {
   }
 
   function visitCommand(command: Command, context: Context): void {
-    const [name = "", ...args] = wordsOf(command);
+    const {
+      words: [name = "", ...args],
+      ownFolder,
+    } = wordsOf(command);
     const program = fileName(name);
-    const outputs = [...context.outputs, ...outputsOf(command.redirects)];
+    const around = context.outputs.map((output) => ({ ...output, isExact: false }));
+    const outputs = [...around, ...outputsOf(command.redirects)];
     const script = SHELL.test(program) && /^-\w*c$/.test(args[0] ?? "") ? args[1] : undefined;
-    if (program === "cd") {
-      const target = args.at(-1) ?? "-";
-      folder = target !== "-" && isLiteral(target) ? resolved(target, folder) : "";
-    } else if (script !== undefined && nested < MOST_NESTED) {
+    if (/^(?:cd|pushd|popd)$/.test(program)) folder = folderAfter(folder, args.at(-1));
+    else if (program === "exit") mayHaveExited = true;
+    else if (script !== undefined && nested < MOST_NESTED) {
       nested++;
       visitScript(script, { ...context, outputs });
       nested--;
     } else if (program || outputs.length > 0) {
-      const document = documentOf(command.redirects);
-      const mayFailUnseen = !context.isVouchedFor && command.redirects.some(discardsErrors);
       steps.push({
         ...context,
-        mayFailUnseen,
+        ...(mayHaveExited && { reach: "perhaps" }),
         program,
         args,
         outputs,
-        document,
-        folder,
+        document: documentOf(command.redirects),
+        folder: ownFolder === undefined ? folder : folderAfter(folder, ownFolder),
+        mayFailUnseen: !context.isVouchedFor && command.redirects.some(discardsErrors),
+        isOpening,
         isLast: false,
       });
+      isOpening &&=
+        PREPARES.test(program) ||
+        /^(?:echo|printf)$/.test(program) ||
+        (program === "cat" && args.length === 0);
     }
   }
 
@@ -169,6 +137,12 @@ export function readSteps(line: string, startFolder: string): ShellStep[] {
     }
   }
 
-  visitScript(line, { reach: "always", isPiped: false, isVouchedFor: true, outputs: [] });
+  try {
+    visitScript(line, { reach: "always", isPiped: false, isVouchedFor: true, outputs: [] });
+  } catch (error) {
+    // It nests too deeply to be read.
+    if (error instanceof RangeError) return [];
+    throw error;
+  }
   return steps.map((step, index) => ({ ...step, isLast: index === steps.length - 1 }));
 }
