@@ -80,7 +80,8 @@ export function weighLines(
     parents.length = Math.min(parents.length, indent);
     const isHeading = kind !== "command" && HEADING.test(line);
     if (isHeading) heading = undefined;
-    if (!LIST_ITEM.test(line)) leadIn = undefined;
+    const isItem = LIST_ITEM.test(line);
+    if (!isItem) leadIn = undefined;
     const needs = [parents.findLast(Boolean) ?? leadIn ?? heading ?? name];
     parents[indent] = name;
     if (isQuoted) continue;
@@ -115,7 +116,7 @@ export function weighLines(
     });
     pieces.push((parents[indent] = whole));
     if (isHeading) heading = whole;
-    if (kind !== "command" && /[:：]\**$/.test(line)) leadIn = whole;
+    if (kind !== "command" && !isItem && /[:：]\**$/.test(line)) leadIn = whole;
     depth += tokens;
 
     const start = kind === "report" ? line : briefLine(line);
