@@ -23,6 +23,7 @@ test("any recap reads back as it was written, whatever it quotes", () => {
     "user: go",
     "\\user: go",
     "</file-text>",
+    '" may-have-changed',
     "<\\/user>",
     "…",
     "> a",
@@ -53,12 +54,18 @@ test("any recap reads back as it was written, whatever it quotes", () => {
     inputLines: optional(fc.array(line, { minLength: 1, maxLength: 2 })),
     length: optional(fc.constantFrom(0, 2, 40)),
     times: optional(fc.integer({ min: 2, max: 9 })),
-    later: optional(fc.constantFrom("worked later", "run again later", "ended later")),
+    later: optional(
+      fc.constantFrom("worked later", "run again later", "checked later", "ended later"),
+    ),
   });
   const file = fc.record({
     path: line,
-    status: fc.constantFrom("read", "changed"),
-    lines: text.map((each) => each.split("\n").map((text) => ({ text }))),
+    status: fc.constantFrom("read", "changed", "removed"),
+    lines: fc
+      .tuple(text, optional(fc.constant(true)))
+      .map(([whole, mayHaveChanged]) =>
+        whole.split("\n").map((text) => ({ text, mayHaveChanged })),
+      ),
   });
   const facts = fc.record({
     events: fc.array(fc.oneof(said, called), { maxLength: 6 }),
