@@ -226,3 +226,13 @@ test("the errors are recognised from another copy of the package", () => {
   expect(errors.map(ContextTooSmallError.isInstance)).toEqual([true, false, false]);
   expect(errors.map(InvalidInputError.isInstance)).toEqual([false, true, false]);
 });
+
+test("a probe that a large step took far past the limit costs one refusal", () => {
+  const limits = createLimits({ contextWindow: 16_000, maxOutputTokens: 1000 });
+  limits.reportOverflow({ counted: 7500 });
+  for (let reply = 0; reply < 48; reply++) limits.reportUsage({ counted: 6200, reported: 6200 });
+  expect(limits.room().budget).toBeGreaterThan(12_000);
+  limits.reportOverflow({ counted: 12_000 });
+  expect(limits.room().budget).toBeLessThan(7000);
+  expect(limits.room().budget).toBeGreaterThan(5500);
+});

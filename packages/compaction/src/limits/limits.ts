@@ -172,6 +172,7 @@ export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
 
     const [limit, requested] = [positive(stated.limit), positive(stated.requested)];
     const before = room();
+    const wasProbe = guess?.left === 0 && !limit;
     if (maxOutputTokens !== undefined && requested) {
       // Some servers count the reply's room in `requested`, and do not say so.
       const least = requested - (bounds.isReplyFixed ? maxOutputTokens : before.reply);
@@ -191,6 +192,9 @@ export function createLimits(bounds: Bounds, saved: LimitsState = {}): Limits {
     } else if (after.budget >= counted && !isShorter) {
       ceiling = Math.floor(counted * AFTER_OVERFLOW);
     }
+    // A large step may have taken the probe far past the limit, so go back to what is known to work.
+    if (wasProbe && ceiling)
+      ceiling = Math.min(ceiling, Math.max(meter.budget(largest), Math.floor(counted / 2)));
     return true;
   }
 
