@@ -74,6 +74,6 @@ test("Jest runs it as CommonJS once Babel may transform it", async () => {
   const plugin = createRequire(import.meta.url).resolve("@babel/preset-env");
   const presets = [[plugin, { targets: { node: "current" } }]];
   writeFiles(project, { "babel.config.json": JSON.stringify({ presets }) });
-  const transformIgnorePatterns = ["/node_modules/(?!@windrow/|tinyqueue/)"];
+  const transformIgnorePatterns = ["/node_modules/(?!@windrow/|tinyqueue/|unbash/)"];
   expect(await jest("common.test.js", { transformIgnorePatterns })).toBe(1);
 });
