@@ -102,13 +102,18 @@ function holdsAfter({ holds }: FileOperation, { outcome, hasRun }: FinishedCall)
 }
 
 /** Applies the call to the files, and says whether each text that it writes is known to be written. */
-function enterOperations(files: Files, call: FinishedCall, { at, kept, isOld }: Place): boolean {
+function enterOperations(
+  files: Files,
+  call: FinishedCall,
+  showsFile: boolean,
+  { at, kept, isOld }: Place,
+): boolean {
   const { intent, outcome } = call;
   const isCommand = intent.kind === "command";
   const complaints = isCommand && intent.operations.length > 0 ? complaintsIn(call.text) : "";
   // A command that failed may have done some of its work first, and a lost call all of it.
   const mayHaveWorked = outcome.verdict === "lost" || (isCommand && outcome.verdict === "failed");
-  const text = fileShown(call) === undefined ? undefined : call.text;
+  const text = showsFile ? call.text : undefined;
   let isAllWritten = true;
   for (const operation of intent.operations) {
     const holds = holdsAfter(operation, call);
@@ -126,32 +131,33 @@ function enterOperations(files: Files, call: FinishedCall, { at, kept, isOld }: 
   return isAllWritten;
 }
 
-function enterLists(reading: Reading, call: FinishedCall): void {
-  const { todos, skill = SKILL_FILE.exec(fileShown(call) ?? "")?.[1] } = call.intent;
+function enterLists(reading: Reading, call: FinishedCall, shownPath = ""): void {
+  const { todos, skill = SKILL_FILE.exec(shownPath)?.[1] } = call.intent;
   if (todos) reading.todos = updateTodos(reading.todos, todos, call.outcome.quote);
   if (skill) reading.skills = [...reading.skills.filter((name) => name !== skill), skill];
 }
 
 /** Whether the lists of files, to-dos and skills now say what the call did. */
-function isListed(call: FinishedCall): boolean {
+function isListed(call: FinishedCall, showsFile: boolean): boolean {
   const { isCovered, operations, plan } = call.intent;
   if (!isCovered) return false;
   if (operations.length === 0) return wentThrough(call) && !plan;
-  if (operations[0]?.type === "view") return fileShown(call) !== undefined;
+  if (operations[0]?.type === "view") return showsFile;
   return isDone(call) && operations.some(({ type }) => type !== "name" && type !== "doubt");
 }
 
 export function enterCall(reading: Reading, finished: FinishedCall, place: Place): void {
   const { intent, outcome, lines } = finished;
   const { at, kept, isOld, reference, worth } = place;
-  const isAllWritten = enterOperations(reading.files, finished, place);
-  if (!kept && wentThrough(finished)) enterLists(reading, finished);
+  const shownPath = fileShown(finished);
+  const showsFile = shownPath !== undefined;
+  const isAllWritten = enterOperations(reading.files, finished, showsFile, place);
+  if (!kept && wentThrough(finished)) enterLists(reading, finished, shownPath);
 
   const input = (!isAllWritten && intent.wholeInput) || intent.longInput;
-  const showsFile = fileShown(finished) !== undefined;
   const words = wordsCarried(finished);
   const isSpokenFor = words.some(({ by }) => by === "answers" || by === "plan");
-  const isCovered = isSpokenFor || intent.speech !== undefined || isListed(finished);
+  const isCovered = isSpokenFor || intent.speech !== undefined || isListed(finished, showsFile);
   const call: Called = {
     type: "called",
     kind: intent.kind,

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
-import { compact, handOver } from "../index.js";
+import { compact } from "../index.js";
 import {
   busywork,
   count,
   factsIn,
+  recapOf,
   filler,
   requestsIn,
   saidIn,
@@ -12,7 +13,6 @@ import {
   user,
 } from "../test-support/build.js";
 
-const recapOf = (...steps) => handOver(steps.flat(), { maxTokens: 8000, count });
 const MEANWHILE =
   "<system-reminder>\nThe user sent a new message while you were working:\nLeave vendor/ alone.\n</system-reminder>";
 

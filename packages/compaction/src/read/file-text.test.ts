@@ -1,10 +1,9 @@
 // What the recap shows of a file, against a simulated file that the calls really read and change.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { compact, handOver } from "../index.js";
-import { assistant, count, factsIn, step, times, user } from "../test-support/build.js";
+import { compact } from "../index.js";
+import { assistant, count, factsIn, recapOf, step, times, user } from "../test-support/build.js";
 
-const recapOf = (...steps) => handOver(steps.flat(), { maxTokens: 8000, count });
 const textIn = (result) =>
   (factsIn(result).files[0]?.lines ?? []).map(({ text }) => text).join("\n");
 

@@ -5,14 +5,13 @@ import type { ToolRule } from "../tool-rules.js";
 import { isDoubt, replacements, writeOperations, type FileOperation } from "./edits.js";
 import type { Called } from "./facts.js";
 import { findMark } from "./harnesses.js";
-import { resolved } from "./paths.js";
+import { LONGEST_PATH, resolved } from "./paths.js";
 import { isSourceFile } from "./shell/operations.js";
 import type { Hints, KeyMeaning } from "./tool-names.js";
 
 export type Fields = Record<string, unknown>;
 export type Found = Partial<Record<KeyMeaning, unknown>>;
 
-export const PATH_LENGTH = 400;
 const IS_GONE =
   /^[^\n]{0,300}(?:does not exist|no such file|file not found|contents are empty)[^\n]{0,300}\s*$/i;
 const IS_OUTDATED = /^[^\n]{0,400}has been modified since/;
@@ -26,7 +25,7 @@ export const isText = (value: unknown): value is string =>
 export function pathsIn(value: unknown): string[] {
   const items: unknown[] = Array.isArray(value) ? value : [value];
   const paths = items.map((item) => (isRecord(item) ? item.path : item)).filter(isText);
-  return paths.map((path) => oneLine(path, PATH_LENGTH));
+  return paths.map((path) => oneLine(path, LONGEST_PATH));
 }
 
 /** A file in a hosted repository is not the file of that name on the disk. */

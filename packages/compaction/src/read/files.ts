@@ -6,7 +6,14 @@ import { GAP, type KnownFile } from "./facts.js";
 import { withEdit } from "./file-edits.js";
 import { isGap, linesShown, tidy, withView, withWrite } from "./file-text.js";
 import { findMark, withCutsMarked } from "./harnesses.js";
-import { fileName, isAbsolute, maySpellSame, placeTest, surelySpellSame } from "./paths.js";
+import {
+  fileName,
+  isAbsolute,
+  LONGEST_PATH,
+  maySpellSame,
+  placeTest,
+  surelySpellSame,
+} from "./paths.js";
 
 export interface Files {
   /** By the last segment of the path. */
@@ -124,7 +131,7 @@ export function applyOperation(
 ): void {
   if (isDoubt(operation)) return doubtText(files, operation, kept !== undefined);
   const isEdit = mayChange(operation);
-  const file = fileAt(files, oneLine(operation.path, 400).replace(/^\.\//, ""), isEdit);
+  const file = fileAt(files, oneLine(operation.path, LONGEST_PATH).replace(/^\.\//, ""), isEdit);
   if (file.touches.at(-1)?.at !== at || (isEdit && !file.touches.at(-1)?.isEdit))
     file.touches.push({ at, isEdit });
   if (!kept) file.status = statusAfter(file, operation, isDone);

@@ -9,13 +9,12 @@ import {
   fileOperations,
   filesAtRisk,
   isText,
-  PATH_LENGTH,
   pathsIn,
   type Fields,
   type Found,
 } from "./file-tools.js";
 import type { Content } from "./outcome-words.js";
-import { resolved } from "./paths.js";
+import { LONGEST_PATH, resolved } from "./paths.js";
 import { argumentLine } from "./records.js";
 import { commandsInScript, readCommand } from "./shell/command.js";
 import type { Call } from "./spelled-call.js";
@@ -144,7 +143,7 @@ export function readIntent(call: Call, stated: ToolRule["kind"]): Intent {
   let hints = hintsIn(call.name);
   const soleInput = isRecord(parsed) && Object.keys(parsed).length === 1 && parsed.input;
   const text = parsed ? (isText(soleInput) ? soleInput : undefined) : call.input;
-  const isPath = text !== undefined && text.length <= PATH_LENGTH && BARE_PATH.test(text);
+  const isPath = text !== undefined && text.length <= LONGEST_PATH && BARE_PATH.test(text);
   const fields = isPath ? { path: text } : isRecord(parsed) ? parsed : {};
   const found: Found = {};
   for (const [key, value] of Object.entries(fields)) {
@@ -167,13 +166,14 @@ export function readIntent(call: Call, stated: ToolRule["kind"]): Intent {
   const longTexts = (text ? [text] : Object.values(fields))
     .filter(isText)
     .filter((each) => each.length > SHORT_LABEL && each.includes("\n"));
+  const onlyTries = isRehearsal(fields);
   const listedAs = (kind: Called["kind"]): Intent => ({
     kind,
     label: `${name}(${shortened(values, LABEL_LENGTH)})`,
-    ...(isRehearsal(fields) && { isRehearsal: true }),
+    ...(onlyTries && { isRehearsal: true }),
     ...(longTexts.length > 0 && { longInput: longTexts.join("\n") }),
     content: kind === "action" ? (found.script ? "printed" : "news") : "shown",
-    operations: kind === "action" && !isRehearsal(fields) ? filesAtRisk(fields, hints) : [],
+    operations: kind === "action" && !onlyTries ? filesAtRisk(fields, hints) : [],
   });
   if (stated === "action" || stated === "lookup" || stated === "report") return listedAs(stated);
   if (stated === "question" || (!stated && hints.isAboutUser))
@@ -195,7 +195,7 @@ export function readIntent(call: Call, stated: ToolRule["kind"]): Intent {
     ...commands.filter((each) => each.includes("*** Begin Patch")),
   ].find(isText);
   const patched = patch ? patchOperations(patch) : [];
-  if (patched.length > 0 && !isRehearsal(fields)) return onFiles(name, patched);
+  if (patched.length > 0 && !onlyTries) return onFiles(name, patched);
   if (commands.length === 0 && text) commands = commandsInScript(text);
   if (commands.length > 0)
     return running(
@@ -213,7 +213,7 @@ export function readIntent(call: Call, stated: ToolRule["kind"]): Intent {
       ...own,
     };
   const operations = fileOperations(fields, found, hints, stated);
-  if (operations.length > 0 && !isRehearsal(fields)) return onFiles(name, operations);
+  if (operations.length > 0 && !onlyTries) return onFiles(name, operations);
   const delegates =
     hints.delegates &&
     (hints.words.includes("agent") || hints.words.includes("delegate") || isText(fields.prompt));

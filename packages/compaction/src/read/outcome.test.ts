@@ -1,9 +1,7 @@
 import { expect, test } from "vitest";
-import { handOver } from "../index.js";
-import { count, factsIn, step } from "../test-support/build.js";
+import { factsIn, recapOf, step } from "../test-support/build.js";
 
-const eventsAfter = async (...steps) =>
-  factsIn(await handOver(steps.flat(), { maxTokens: 8000, count })).events;
+const eventsAfter = async (...steps) => factsIn(await recapOf(...steps)).events;
 const verdictOf = async (name, result, input = { id: "X1" }) =>
   (await eventsAfter(step(name, input, result)))[0].outcome.verdict;
 

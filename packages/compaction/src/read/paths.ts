@@ -1,5 +1,7 @@
 // Paths, as calls spell them.
 
+export const LONGEST_PATH = 400;
+
 const EXTENSION =
   /\.(?:[cm]?[jt]sx?|py[ix]?|go|mod|sum|rs|rb|java|kts?|scala|gradle|swift|dart|exs?|erl|hs|clj|zig|jl|c|cc|cpp|h|hpp|cs|csproj|php|lua|sh|ps1|sql|proto|vue|svelte|astro|s?css|html?|xml|jsonl?|ya?ml|toml|ini|cfg|conf|mdx?|rst|tex|txt|[ct]sv|log|lock|patch|diff|tf|nix|ipynb)$/i;
 

@@ -1,6 +1,7 @@
 import { aiSdk, anthropic, gemini, openaiChat, openaiResponses, windrow } from "@windrow/messages";
 import { problemsIn } from "@windrow/strict-server";
 import { countTokens } from "@windrow/tokens/o200k";
+import { handOver } from "../hand-over.js";
 import { readRecap } from "../recap/read.js";
 
 export const FORMATS = [windrow, openaiChat, openaiResponses, anthropic, gemini, aiSdk];
@@ -46,6 +47,8 @@ export const busywork = (steps, tokens = 300, tag = "m") =>
     step("read_file", { path: `src/${tag}${index}.ts` }, filler(tokens, index)),
   );
 
+/** A recap of the steps, with room for all that they hold. */
+export const recapOf = (...steps) => handOver(steps.flat(), { maxTokens: 8000, count });
 export const factsIn = (result) => readRecap(result.recap).facts;
 export const saidIn = (result, by = "user") =>
   factsIn(result).events.filter((event) => event.by === by);

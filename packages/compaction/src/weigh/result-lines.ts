@@ -24,10 +24,13 @@ function perToken(
   if (kind === "report") return freshness + report.perToken * faded(age, report) * opening;
   if (kind !== "action" || wentWrong({ outcome })) return freshness;
   // A short result is a receipt. A long one is content, as a look-up's is.
-  const isReceipt = Math.min(1, action.receiptLines / (length || lines.length)) ** 2;
+  const likenessToReceipt = Math.min(1, action.receiptLines / (length || lines.length)) ** 2;
   return (
     freshness +
-    action.perToken * (call.worth / action.each) * isReceipt * faded(depth, { fades: action.depth })
+    action.perToken *
+      (call.worth / action.each) *
+      likenessToReceipt *
+      faded(depth, { fades: action.depth })
   );
 }
 
@@ -42,13 +45,14 @@ function mentionIn({ kind, lines, length, at }: Called): number {
   );
 }
 
+const isReceipt = ({ kind, lines, length }: Called): boolean =>
+  kind === "action" && (length || lines.length) <= WEIGHTS.action.receiptLines;
+
 function poolForLines(call: Called): Piece["pool"] {
-  const { kind, lines, length } = call;
+  const { kind, lines } = call;
   if (kind === "report") return "findings";
   if (kind === "command" || wentWrong(call)) return undefined;
-  if (kind === "action" && (length || lines.length) <= WEIGHTS.action.receiptLines)
-    return "records";
-  return isRecordLine(lines[0] ?? "") ? "records" : undefined;
+  return isReceipt(call) || isRecordLine(lines[0] ?? "") ? "records" : undefined;
 }
 
 export function weighLines(
@@ -68,8 +72,6 @@ export function weighLines(
   /** A line under the wrong heading, or an item in the wrong list, would say something else. */
   let heading: Piece | undefined;
   let leadIn: Piece | undefined;
-  const isReceipt =
-    kind === "action" && (call.length || lines.length) <= WEIGHTS.action.receiptLines;
   let depth = 0;
   for (const [index, line] of lines.entries()) {
     const indent = line.length - line.trimStart().length;
@@ -87,7 +89,7 @@ export function weighLines(
     if (isQuoted) continue;
 
     // In a receipt each number counts. Elsewhere, lines that differ only in numbers tell less with each one.
-    const shape = isReceipt ? line : line.replace(/\d+/g, "");
+    const shape = isReceipt(call) ? line : line.replace(/\d+/g, "");
     const alike = (shapes.get(shape) ?? 0) + 1;
     shapes.set(shape, alike);
     const tokens = count(line) + LINE_TOKENS;

@@ -1,11 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { handOver } from "../../index.js";
-import { count, factsIn, step, user } from "../../test-support/build.js";
+import { factsIn, recapOf, step, user } from "../../test-support/build.js";
 import { effectOf, PROGRAMS } from "./programs.js";
 import { readSteps } from "./steps.js";
 
 const run = (command, result = "Exit code: 0") => step("bash", { command }, result);
-const recapOf = (...steps) => handOver(steps.flat(), { maxTokens: 8000, count });
 const listed = async (...steps) =>
   factsIn(await recapOf(...steps))
     .files.map(({ status, path }) => `${status} ${path}`)

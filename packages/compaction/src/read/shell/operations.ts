@@ -21,6 +21,11 @@ function placeOf({ folder }: ShellStep, word: string): string {
   return resolved(word) === "" && isAbsolute(folder ?? "") ? "" : resolved(word, folder);
 }
 
+/** For a word that may have been changed. One with a wildcard may mean only some of the files there. */
+function doubting(step: ShellStep, word: string): FileOperation {
+  return { type: isLiteral(word) ? "doubt" : "disturb", path: placeOf(step, word) };
+}
+
 function changing(
   step: ShellStep,
   word: string,
@@ -28,10 +33,9 @@ function changing(
   isSurelyFile = isFile(word),
 ): FileOperation {
   const { reach, folder, isOpening, isLast, program } = step;
+  const isPlaced = isLiteral(word) && (folder !== undefined || isAbsolute(word));
+  if (reach === "perhaps" || !isSurelyFile || !isPlaced) return doubting(step, word);
   const path = placeOf(step, word);
-  if (!isLiteral(word)) return { type: "disturb", path };
-  const isPlaced = folder !== undefined || isAbsolute(word);
-  if (reach === "perhaps" || !isSurelyFile || !isPlaced) return { type: "doubt", path };
   if (isLast) return { ...change, path };
   const isFirst =
     isOpening && reach === "always" && /^(?:cat|echo|printf|g?sed|tee)$/.test(program);
@@ -67,11 +71,7 @@ function onOperands(step: ShellStep, effect: Effect | undefined): FileOperation[
       type: step.folder === undefined ? "name" : type,
       path: resolved(word, step.folder),
     }));
-  if (hasUnknownOption(step, effect))
-    return operands.map((word) => ({
-      type: isLiteral(word) ? "doubt" : "disturb",
-      path: placeOf(step, word),
-    }));
+  if (hasUnknownOption(step, effect)) return operands.map((word) => doubting(step, word));
   switch (effect) {
     case "rewrites":
     case "appends":

@@ -1,6 +1,6 @@
 // The words and redirections of one command.
 import type { Command, CommandArgument, Redirection } from "unbash";
-import { isAbsolute, resolved } from "../paths.js";
+import { isAbsolute, LONGEST_PATH, resolved } from "../paths.js";
 
 /** A file that a program's output goes to. */
 export interface Output {
@@ -16,7 +16,6 @@ const RUNS_THE_REST =
 const GIT_OPTIONS = /^(?:--no-pager|-P|-[cC])$/;
 /** What the shell would replace, or what no path has. */
 const NOT_LITERAL = /[$`*?{}<>|;\n]/;
-const LONGEST_PATH = 400;
 
 export function isLiteral(word: string): boolean {
   return word.length <= LONGEST_PATH && !NOT_LITERAL.test(word);
